@@ -1,0 +1,1 @@
+"""Syndrome coding of digits into whole numbers. Knows nothing of images."""

@@ -1,0 +1,62 @@
+"""Passphrases and keys, and the key of one image."""
+
+import hmac
+import os
+import unicodedata
+from dataclasses import dataclass, field
+
+from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.ciphers.aead import AESGCMSIV
+from cryptography.hazmat.primitives.kdf.argon2 import Argon2id
+
+from stegra.errors import InputError, NoMessageError
+
+TAG_BYTES = 16
+_NONCE = bytes(12)  # an image's key seals one message
+
+
+@dataclass(frozen=True)
+class Key:
+    """32 random bytes that stand for a passphrase and skip key stretching. `Key()` draws a new one."""
+
+    data: bytes = field(default_factory=lambda: os.urandom(32), repr=False)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.data, bytes) or len(self.data) != 32:
+            raise InputError("a Key is 32 random bytes", "make one with stegra.Key(), and keep its .data")
+
+    def __bytes__(self) -> bytes:
+        return self.data
+
+
+Passphrase = str | Key
+
+
+def check(passphrase: Passphrase) -> None:
+    if not isinstance(passphrase, str | Key):
+        raise TypeError(f"a passphrase is a str or a stegra.Key, not {type(passphrase).__name__}")
+    if passphrase == "":
+        raise InputError("the passphrase is empty", "choose several random words")
+
+
+def image_key(passphrase: Passphrase, salt: bytes) -> bytes:
+    """The key that every other key of one image comes from."""
+    if isinstance(passphrase, Key):
+        return hmac.digest(passphrase.data, salt, "sha256")
+    typed = unicodedata.normalize("NFC", passphrase).encode("utf-8", "surrogatepass")
+    return Argon2id(salt=salt, length=32, iterations=3, lanes=4, memory_cost=64 * 1024).derive(typed)
+
+
+def subkey(key: bytes, label: str) -> bytes:
+    return hmac.digest(key, label.encode(), "sha256")
+
+
+def seal(key: bytes, payload: bytes, header: bytes) -> bytes:
+    return AESGCMSIV(subkey(key, "seal")).encrypt(_NONCE, payload, header)
+
+
+def unseal(key: bytes, sealed: bytes, header: bytes) -> bytes:
+    try:
+        return AESGCMSIV(subkey(key, "seal")).decrypt(_NONCE, sealed, header)
+    except InvalidTag:
+        raise NoMessageError from None
