@@ -1,0 +1,1 @@
+"""File bytes to whole numbers and back, with every other byte kept."""
