@@ -1,0 +1,121 @@
+"""The block DCT of a lossless image: the cell of width Δ that each middle-band coefficient lies in."""
+
+import numpy as np
+
+from stegra import dct
+from stegra.carriers.base import Carrier, UnreachableError
+from stegra.carriers.pixels import Pixels
+from stegra.coding.weights import Costs
+from stegra.runtime import kernel, spread
+
+BAND = len(dct.MIDDLE_BAND)
+_ONE = 4096  # fixed point; 8-bit sums stay under 2²⁴, so float32 holds them exactly
+_CELL = 6144  # Δ = 1.5
+_BASIS = np.rint(_ONE * np.kron(dct.BASIS, dct.BASIS)[dct.MIDDLE_BAND]).astype(np.float32)
+_MOVES = np.hstack([_BASIS, -_BASIS])  # what raising, then lowering, each pixel does to each coefficient
+_BATCH = 4096  # blocks
+_MOST_MOVES = 4000
+
+
+class BlockDct(Carrier):
+    low, high = -(1 << 30), 1 << 30
+    unit = Pixels.unit
+
+    def __init__(self, pixels: Pixels) -> None:
+        self.pixels = pixels
+        self.blocks = np.stack([dct.to_blocks(plane) for plane in pixels.planes.transpose(2, 0, 1)])
+        """[channels, rows, columns, 8, 8]"""
+        rows = self.blocks.reshape(-1, 64)
+        self.numbers = np.empty(len(rows) * BAND, np.int16 if pixels.high == 255 else np.int32)
+
+        def fill(start: int) -> None:
+            cells = (_transform(rows[start : start + _BATCH]) + _CELL // 2) // _CELL
+            self.numbers.reshape(-1, BAND)[start : start + _BATCH] = cells
+
+        spread(fill, range(0, len(rows), _BATCH))
+
+    def units(self) -> int:
+        return self.pixels.units()
+
+    def frozen(self) -> np.ndarray:
+        pixels = self.pixels.frozen_pixels()
+        if pixels is None:
+            return np.empty(0, np.intp)
+        return np.flatnonzero(np.tile(dct.to_blocks(pixels).any(axis=(2, 3)).ravel(), len(self.blocks)).repeat(BAND))
+
+    def raster(self) -> np.ndarray:
+        return np.arange(len(self.numbers))
+
+    def crossing_costs(self, chosen: np.ndarray) -> Costs:
+        """In the chosen blocks, the squared way into the next cell up and down. Every other block is forbidden."""
+        up, down = np.full((2, len(self.numbers) // BAND, BAND), np.inf, np.float32)
+        centres = _CELL * self.numbers.reshape(-1, BAND)[chosen].astype(np.int32)
+        offset = (_transform(self.blocks.reshape(-1, 64)[chosen]) - centres).astype(np.float32) / _CELL
+        up[chosen], down[chosen] = np.square(0.7 - offset), np.square(0.7 + offset)  # 0.5 to the edge, and a margin
+        return self.costs(up, down)
+
+    def realise(self, numbers: np.ndarray) -> np.ndarray:
+        """Planes [height, width, channels] that have these numbers, and lie near the cover's."""
+        cells, blocks = numbers.reshape(-1, BAND), self.blocks.copy()
+        rows = blocks.reshape(-1, 64)
+        changed = np.flatnonzero((cells != self.numbers.reshape(-1, BAND)).any(axis=1))
+
+        def settle(start: int) -> None:
+            batch = changed[start : start + _BATCH]
+            offsets = (_transform(rows[batch]) - _CELL * cells[batch].astype(np.int32)).astype(np.float32)
+            moved = rows[batch].astype(np.int32)
+            if not _search(moved, offsets, self.pixels.high, _MOVES, np.empty((2, 128), np.float32)):
+                raise UnreachableError
+            rows[batch] = moved
+
+        spread(settle, range(0, len(changed), _BATCH))
+        planes = self.pixels.planes.copy()
+        for plane, channel in zip(planes.transpose(2, 0, 1), blocks, strict=True):
+            dct.to_blocks(plane)[:] = channel
+        return planes
+
+    def write(self, numbers: np.ndarray) -> bytes:
+        return self.pixels.write(self.realise(numbers))
+
+
+def _transform(rows: np.ndarray) -> np.ndarray:
+    """Exact: [blocks, 64] -> int32 [blocks, BAND]."""
+    exact = np.float32 if rows.dtype == np.uint8 else np.float64
+    return (rows.astype(exact) @ _BASIS.T.astype(exact)).astype(np.int32)
+
+
+@kernel
+def _search(blocks: np.ndarray, offsets: np.ndarray, high: int, moves: np.ndarray, scratch: np.ndarray) -> bool:
+    """Move one pixel by ±1 at a time, until every coefficient's offset from its cell's centre is within the cell.
+
+    The move taken is the one that leaves the least squared excess. A move may not be undone at once, and the cells
+    aimed at narrow as the search goes on, so that it climbs out of local minima.
+    """
+    excess, barred_until = scratch[0], scratch[1]
+    for block in range(len(blocks)):
+        pixels, offset = blocks[block], offsets[block]
+        barred_until[:] = 0
+        for turn in range(_MOST_MOVES + 1):
+            farthest = np.float32(0)
+            for c in range(len(offset)):
+                farthest = max(farthest, abs(offset[c]))
+            if farthest < _CELL // 2:
+                break
+            if turn == _MOST_MOVES:
+                return False
+            reach = np.float32(_CELL * max(0.47 - 0.002 * turn, 0.2))
+            excess[:] = 0
+            for c in range(len(offset)):
+                here = offset[c]
+                for move in range(128):
+                    over = max(abs(here + moves[c, move]) - reach, np.float32(0))
+                    excess[move] += over * over
+            best, least = 0, np.float32(np.inf)
+            for move in range(128):
+                if excess[move] < least and barred_until[move] <= turn and pixels[move & 63] != high * (move < 64):
+                    best, least = move, excess[move]
+            pixels[best & 63] += 1 if best < 64 else -1
+            barred_until[best ^ 64] = turn + 4 + turn % 7
+            for c in range(len(offset)):
+                offset[c] += moves[c, best]
+    return True

@@ -1,0 +1,79 @@
+"""The colour samples of a lossless image."""
+
+from functools import cached_property
+
+import numpy as np
+
+from stegra.carriers.base import Carrier, checkerboard
+from stegra.costs.hill import TEXTURED, hill
+from stegra.formats.bitmap import Bitmap
+
+
+class Pixels(Carrier):
+    """`planes` [height, width, channels] are the samples as the reader sees them.
+
+    A grey picture stored as RGB, or an 8-bit one stored in 16 bits, is folded to what it really holds. It then keeps
+    that property, whose loss would give the changes away. `fold=False` uses all the room instead.
+    """
+
+    low = 0
+    unit = "textured sample"
+
+    def __init__(self, bitmap: Bitmap, fold: bool = True) -> None:
+        self.bitmap = bitmap
+        colour, self.scale = bitmap.colour, 1
+        self.clear = _clear_pixels(bitmap)
+        if self.clear is not None:  # optimisers repaint what cannot be seen
+            colour = colour * ~self.clear[..., None]
+        if fold and colour.shape[2] == 3 and all(_is_grey(part) for part in (colour[::16, ::16], colour)):
+            colour = colour[..., :1]
+        if fold and colour.dtype == np.uint16 and not (colour % 257).any():
+            colour, self.scale = (colour // 257).astype(np.uint8), 257
+        self.planes = np.ascontiguousarray(colour)
+        self.numbers = self.planes.ravel()
+        self.high = int(np.iinfo(colour.dtype).max)
+
+    @cached_property
+    def hill(self) -> np.ndarray:
+        return self.costs(hill(self.planes)).up.reshape(self.planes.shape)
+
+    def units(self) -> int:
+        return int(np.count_nonzero(self.hill < TEXTURED))
+
+    def frozen_pixels(self) -> np.ndarray | None:
+        """[height, width]: the transparent pixels, and those that a change could turn into the transparent colour."""
+        if self.bitmap.clear_colour is None:
+            return self.clear
+        distance = np.abs(self.bitmap.colour.astype(np.int32) - self.bitmap.clear_colour)
+        return (distance <= 2 * self.scale).all(axis=2)
+
+    def frozen(self) -> np.ndarray:
+        pixels = self.frozen_pixels()
+        return np.empty(0, np.intp) if pixels is None else np.flatnonzero(pixels.repeat(self.planes.shape[2]))
+
+    def samples(self, numbers: np.ndarray) -> np.ndarray:
+        """The file's samples, given the numbers."""
+        planes = numbers.reshape(self.planes.shape)
+        if planes.shape == self.bitmap.samples.shape and self.clear is None and self.scale == 1:
+            return planes
+        samples = self.bitmap.samples.copy()
+        shown = True if self.clear is None else ~self.clear[..., None]
+        np.copyto(samples[..., : self.bitmap.colour.shape[2]], planes * samples.dtype.type(self.scale), where=shown)
+        return samples
+
+    def write(self, numbers: np.ndarray) -> bytes:
+        return self.bitmap.write(self.samples(numbers))
+
+    def lattices(self) -> np.ndarray:
+        height, width, channels = self.planes.shape
+        return checkerboard(height, width).repeat(channels, axis=1).ravel()
+
+
+def _is_grey(colour: np.ndarray) -> bool:
+    return np.array_equal(colour[..., 0], colour[..., 1]) and np.array_equal(colour[..., 0], colour[..., 2])
+
+
+def _clear_pixels(bitmap: Bitmap) -> np.ndarray | None:
+    if bitmap.clear_colour is not None:
+        return (bitmap.samples == bitmap.clear_colour).all(axis=2)
+    return bitmap.samples[..., -1] == 0 if bitmap.has_alpha else None

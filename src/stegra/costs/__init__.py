@@ -1,0 +1,1 @@
+"""What it costs to change each number of a carrier: one method a file."""
