@@ -3,6 +3,7 @@
 import hmac
 import os
 import unicodedata
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from cryptography.exceptions import InvalidTag
@@ -30,6 +31,8 @@ class Key:
 
 
 Passphrase = str | Key
+Stretch = Callable[[bytes], bytes]
+"""A salt -> the image's key."""
 
 
 def check(passphrase: Passphrase) -> None:
@@ -45,6 +48,11 @@ def image_key(passphrase: Passphrase, salt: bytes) -> bytes:
         return hmac.digest(passphrase.data, salt, "sha256")
     typed = unicodedata.normalize("NFC", passphrase).encode("utf-8", "surrogatepass")
     return Argon2id(salt=salt, length=32, iterations=3, lanes=4, memory_cost=64 * 1024).derive(typed)
+
+
+def known(salt: bytes, key: bytes) -> Stretch:
+    """Stands for key stretching when reading back: this salt gives its key, and any other a wrong one."""
+    return lambda found: key if found == salt else bytes(32)
 
 
 def subkey(key: bytes, label: str) -> bytes:

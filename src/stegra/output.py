@@ -32,6 +32,11 @@ def write(path: Path, data: bytes, force: bool = False, private: bool = False) -
     return path
 
 
+def make_folder(folder: Path) -> None:
+    with _explained(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+
+
 def write_tree(folder: Path, files: Mapping[str, bytes]) -> list[Path]:
     """Private files under names that someone else chose. Nothing is ever replaced, and a failure removes them all."""
     for top in {name.split("/")[0] for name in files}:

@@ -5,7 +5,11 @@ from dataclasses import dataclass
 
 from stegra import envelope
 from stegra.carriers.base import Carrier
+from stegra.carriers.coefficients import Coefficients
 from stegra.errors import CapacityError, InputError, in_units
+from stegra.formats.cover import ImageFile
+from stegra.formats.jpeg import Jpeg
+from stegra.layouts import head_positions
 from stegra.secret import FILE_OVERHEAD
 
 SAFE_RATE = 0.4
@@ -27,7 +31,7 @@ class Room:
         size = len(carrier.numbers)
         if size < envelope.SMALLEST_CARRIER:
             raise CapacityError("the image is too small to hold a message", "use a photo of at least 64 × 64 pixels")
-        changeable = (size - len(carrier.frozen())) * (1 - len(envelope.head_positions(size)) / size)
+        changeable = (size - len(carrier.frozen())) * (1 - len(head_positions(size)) / size)
         most = int(_DENSEST * changeable / 8) - envelope.OVERHEAD
         return cls(carrier.units(), SAFE_RATE if max_rate is None else max_rate, most)
 
@@ -66,3 +70,8 @@ class Room:
             needs, holds = f"{payload:,} bytes", f"{self.payload:,} bytes"
         limit = "at any rate" if self.payload == self.most else f"at {rate}"
         raise CapacityError(f"the secret needs {needs} once packed, but the cover holds {holds} {limit}", hint)
+
+
+def nominal_bytes(file: ImageFile, rate: float) -> int:
+    """The payload at a rate as papers count it: for each sample, or for each non-zero AC coefficient of a JPEG."""
+    return max(int(rate * (Coefficients(file).units() if isinstance(file, Jpeg) else file.colour.size) / 8), 1)

@@ -18,7 +18,7 @@ _OPTIONS = {"error_model": "numpy", "fastmath": {"contract", "nnan", "nsz"}, "no
 
 
 class _QuickCache(FunctionCache):
-    """numba's own cache first sets up the whole compiler, a third of a second that loading machine code does not need."""
+    """numba's own cache first sets up the whole compiler, a third of a second that loading does not need."""
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         rtsys.initialize(target_context)

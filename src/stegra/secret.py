@@ -45,7 +45,7 @@ class Secret:
     def files(self) -> dict[str, bytes]:
         """The hidden files by their relative names, made safe to write. An empty folder's name ends in "/"."""
         if self.kind != Kind.FILES:
-            return {}
+            return {"picture.png": self.content} if self.kind == Kind.PICTURE else {}
         entries = list(_entries(self.content))
         return dict(zip(filenames.safe_paths(name for name, _ in entries), (data for _, data in entries), strict=True))
 
@@ -73,13 +73,14 @@ class Secret:
         return len(names) <= 1 and "/" not in "".join(names)
 
     def save(self, path: AnyPath, force: bool = False) -> list[Path]:
-        """Write one thing to `path`, or files into the folder `path`, for this user's eyes only. Gives what it wrote."""
-        if self.kind == Kind.FILES and (not self.is_single or os.path.isdir(path) or os.fspath(path).endswith("/")):
+        """Write one thing to `path`, or files into the folder `path`, private to this user. Gives what it wrote."""
+        if self.files and (not self.is_single or os.path.isdir(path) or os.fspath(path).endswith("/")):
             return output.write_tree(Path(path), self.files)
         return [output.write(Path(path), self.data, force, private=True)]
 
-    def pack(self) -> bytes:
-        deflated = zlib.compress(self.content, 9 if len(self.content) < 1 << 20 else 5, wbits=-15)
+    def pack(self, compress: bool = True) -> bytes:
+        level = 9 if len(self.content) < 1 << 20 else 5
+        deflated = zlib.compress(self.content, level, wbits=-15) if compress else self.content
         if len(deflated) < len(self.content):
             return bytes([self.kind | _DEFLATED]) + deflated
         return bytes([self.kind]) + self.content
@@ -107,21 +108,23 @@ def malformed() -> StegoError:
     return StegoError("the passphrase is right, but the message was not packed by stegra")
 
 
-def gather(source: SecretSource) -> Secret:
+def gather(source: SecretSource | Secret) -> Secret:
     """A str is text. Paths are files or folders, and so is a mapping from names to contents."""
+    if isinstance(source, Secret):
+        return source
     if isinstance(source, str):
         secret = Secret(Kind.TEXT, source.encode(errors="surrogateescape"))
     elif isinstance(source, bytes | bytearray | memoryview):
         secret = Secret(Kind.BYTES, bytes(source))
     elif isinstance(source, Mapping):
-        secret = _archive(source.items())
+        secret = gather_named(source.items())
     else:
-        secret = _archive(_read_all([source] if isinstance(source, os.PathLike) else source))
+        secret = gather_named(_read_all([source] if isinstance(source, os.PathLike) else source))
     limits.check(len(secret.content), limits.SECRET_BYTES, "the secret has {} bytes", _SPLIT)
     return secret
 
 
-def _archive(files: Iterable[tuple[str, bytes]]) -> Secret:
+def gather_named(files: Iterable[tuple[str, bytes]]) -> Secret:
     entries: dict[bytes, bytes] = {}
     for name, data in files:
         encoded = name.encode(errors="surrogateescape")
@@ -132,7 +135,9 @@ def _archive(files: Iterable[tuple[str, bytes]]) -> Secret:
         entries[encoded] = data
     if not entries:
         raise InputError("there is nothing to hide")
-    return Secret(Kind.FILES, b"".join(_ENTRY.pack(len(name), len(data)) + name + data for name, data in entries.items()))
+    return Secret(
+        Kind.FILES, b"".join(_ENTRY.pack(len(name), len(data)) + name + data for name, data in entries.items())
+    )
 
 
 def _entries(content: bytes) -> Iterator[tuple[str, bytes]]:

@@ -6,6 +6,9 @@ import numpy as np
 
 from stegra.coding.weights import Costs
 
+LATTICES = ((0, 0), (0, 1), (1, 1), (1, 0))
+"""The first row and column of each lattice. They go round a 2×2 cell, so that each borders the one before."""
+
 
 class UnreachableError(Exception):
     """No file has these numbers."""
@@ -31,13 +34,18 @@ class Carrier(ABC):
     def write(self, numbers: np.ndarray) -> bytes:
         """The file that has these numbers."""
 
-    def lattices(self) -> np.ndarray | None:
-        """Which of four interleaved lattices each number is in, if the carrier has them."""
-        return None
+    def grids(self, flat: np.ndarray) -> list[np.ndarray]:
+        """Views [rows, columns, ...] of an array that is laid out as `numbers`, if the carrier has lattices."""
+        return []
 
-    def raster(self) -> np.ndarray | None:
-        """The positions that the raster method fills, in order, if the carrier has them."""
-        return None
+    def lattice(self, flat: np.ndarray, index: int) -> list[np.ndarray]:
+        """Views of one of the four interleaved lattices of each grid."""
+        row, column = LATTICES[index]
+        return [grid[row::2, column::2] for grid in self.grids(flat)]
+
+    def raster(self) -> np.ndarray:
+        """Whether the raster method may fill each number."""
+        return np.zeros(len(self.numbers), bool)
 
     def costs(self, up: np.ndarray, down: np.ndarray | None = None) -> Costs:
         """Cost maps, with the frozen positions forbidden in place."""
@@ -45,8 +53,3 @@ class Carrier(ABC):
         costs = Costs(flat, flat if down is None else down.reshape(-1))
         costs.up[frozen] = costs.down[frozen] = np.inf
         return costs
-
-
-def checkerboard(rows: int, columns: int) -> np.ndarray:
-    """uint8 [rows, columns]: the lattice of each place. They go round a 2×2 cell, so each borders the one before."""
-    return np.tile(np.array([[0, 1], [3, 2]], np.uint8), (rows // 2 + 1, columns // 2 + 1))[:rows, :columns]

@@ -44,7 +44,7 @@ class BlockDct(Carrier):
         return np.flatnonzero(np.tile(dct.to_blocks(pixels).any(axis=(2, 3)).ravel(), len(self.blocks)).repeat(BAND))
 
     def raster(self) -> np.ndarray:
-        return np.arange(len(self.numbers))
+        return np.ones(len(self.numbers), bool)
 
     def crossing_costs(self, chosen: np.ndarray) -> Costs:
         """In the chosen blocks, the squared way into the next cell up and down. Every other block is forbidden."""

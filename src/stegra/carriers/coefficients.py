@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from stegra import dct
-from stegra.carriers.base import Carrier, checkerboard
+from stegra.carriers.base import Carrier
 from stegra.formats.jpeg import Jpeg
 from stegra.formats.jpeg.structure import ZIGZAG
 
@@ -43,8 +43,8 @@ class Coefficients(Carrier):
     def write(self, numbers: np.ndarray) -> bytes:
         return self.jpeg.write(numbers)
 
-    def lattices(self) -> np.ndarray:
-        return np.concatenate([checkerboard(c.rows, c.columns).ravel() for c in self.jpeg.components]).repeat(64)
+    def grids(self, flat: np.ndarray) -> list[np.ndarray]:
+        return self.jpeg.planes(flat)
 
     def raster(self) -> np.ndarray:
-        return (np.arange(0, len(self.numbers), 64)[:, None] + dct.MIDDLE_BAND).ravel()
+        return np.tile(np.isin(np.arange(64), dct.MIDDLE_BAND), len(self.numbers) // 64)

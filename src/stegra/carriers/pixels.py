@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from stegra.carriers.base import Carrier, checkerboard
+from stegra.carriers.base import Carrier
 from stegra.costs.hill import TEXTURED, hill
 from stegra.formats.bitmap import Bitmap
 
@@ -32,6 +32,10 @@ class Pixels(Carrier):
         self.planes = np.ascontiguousarray(colour)
         self.numbers = self.planes.ravel()
         self.high = int(np.iinfo(colour.dtype).max)
+
+    def replace(self, planes: np.ndarray) -> None:
+        """Go on from other samples than the file's."""
+        self.planes, self.numbers = planes, planes.ravel()
 
     @cached_property
     def hill(self) -> np.ndarray:
@@ -64,9 +68,8 @@ class Pixels(Carrier):
     def write(self, numbers: np.ndarray) -> bytes:
         return self.bitmap.write(self.samples(numbers))
 
-    def lattices(self) -> np.ndarray:
-        height, width, channels = self.planes.shape
-        return checkerboard(height, width).repeat(channels, axis=1).ravel()
+    def grids(self, flat: np.ndarray) -> list[np.ndarray]:
+        return [flat.reshape(self.planes.shape)]
 
 
 def _is_grey(colour: np.ndarray) -> bool:

@@ -44,10 +44,27 @@ class PolarCode:
         _add_up(self.steps, word.astype(np.uint8), message, self.modulus)
         return message
 
+    def word_of(self, free: np.ndarray) -> np.ndarray:
+        """The word whose message is all zeros and whose other outputs are `free`: an error-correcting encoder."""
+        word = np.zeros(self.length, np.uint8)
+        word[self._free_outputs()] = free
+        for _, start, size, _ in self.steps[self.steps[:, 0] == _MERGE].tolist():
+            first, second = word[start : start + size // 2], word[start + size - size // 2 : start + size]
+            first[:] = (first + self.modulus - second) % self.modulus
+        return word
+
+    def free_digits(self, word: np.ndarray) -> np.ndarray:
+        outputs = word.copy()
+        _add_up(self.steps, outputs, np.empty(self.digits, np.uint8), self.modulus)
+        return outputs[self._free_outputs()]
+
+    def _free_outputs(self) -> np.ndarray:
+        return np.concatenate([start + np.arange(size) for _, start, size, _ in self.steps[self.steps[:, 0] == _FREE]])
+
 
 @lru_cache(maxsize=8)
 def polar_code(length: int, digits: int, modulus: int) -> PolarCode:
-    """The code that carries `digits` digits in a word of any length. Built in whole numbers: it is part of the format."""
+    """The code that carries `digits` digits in a word of any length. In whole numbers: it is part of the format."""
     freedom = np.full(length, digits * _ONE // length, np.int64)
     _polarise(freedom, np.empty((_STACK, 2), np.int64))
     rank = freedom * length + np.arange(length)[::-1]  # of equals, the earlier output wins

@@ -83,7 +83,9 @@ def _converted(data: bytes, kind: Kind, format: str | None, strip_metadata: bool
 
     opened = pillow.identify(data)
     pillow.check_still(opened)
-    was = ("palette " if opened.mode in ("P", "PA") else "lossy " if kind.lossy and kind.format in ("webp", "tiff") else "")
+    was = (
+        "palette " if opened.mode in ("P", "PA") else "lossy " if kind.lossy and kind.format in ("webp", "tiff") else ""
+    )
     was += kind.format.upper()
     if opened.mode == "1":
         raise ImageError("the image is black and white only, so any change would show", "use a photo")

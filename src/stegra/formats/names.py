@@ -24,5 +24,7 @@ def for_output(path: str | os.PathLike[str]) -> str | None:
     """The format that an output's name asks for, if it asks for one."""
     suffix = PurePath(path).suffix.lower()
     if suffix in (*READ_ONLY_SUFFIXES, ".jxl", ".jp2"):
-        raise OutputError(f"a {suffix} file cannot carry a message", "name the output .jpg, or .png for a lossless cover")
+        raise OutputError(
+            f"a {suffix} file cannot carry a message", "name the output .jpg, or .png for a lossless cover"
+        )
     return next((format for format, suffixes in SUFFIXES.items() if suffix in suffixes), None)

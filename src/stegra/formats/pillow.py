@@ -34,10 +34,9 @@ def _failing_as(problem: str) -> Iterator[None]:
         raise ImageError(f"{problem}: {error}", "save the image as an ordinary JPEG or PNG") from error
 
 
-def identify(data: bytes) -> Image.Image:
+def identify(data: bytes, readable: list[str] = _READABLE) -> Image.Image:
     """Read the header alone."""
-    readable = _READABLE
-    if data[4:8] == b"ftyp":
+    if data[4:8] == b"ftyp" and readable is _READABLE:
         import pi_heif
 
         pi_heif.register_heif_opener()

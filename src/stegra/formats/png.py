@@ -108,7 +108,9 @@ def _deflate(rows: np.ndarray) -> bytes:
     """One zlib stream, compressed in pieces on every core."""
 
     def compress(start: int) -> bytes:
-        packer = zlib.compressobj(6, wbits=-15, strategy=zlib.Z_FILTERED, zdict=rows[max(start - _WINDOW, 0) : start].data)
+        packer = zlib.compressobj(
+            6, wbits=-15, strategy=zlib.Z_FILTERED, zdict=rows[max(start - _WINDOW, 0) : start].data
+        )
         ending = zlib.Z_FINISH if start + _PIECE >= len(rows) else zlib.Z_SYNC_FLUSH
         return packer.compress(rows[start : start + _PIECE].data) + packer.flush(ending)
 

@@ -165,7 +165,9 @@ def _list_refinement(
                 waiting[u(stop)] = _token(np.int64(_NO_SYMBOL), np.int64(1), size)
                 stop += 1
             else:
-                count = _emit(_value_token(256 + 16 * zeros, 1 if value > 0 else -1), waiting, start, stop, tokens, count)
+                count = _emit(
+                    _value_token(256 + 16 * zeros, 1 if value > 0 else -1), waiting, start, stop, tokens, count
+                )
                 zeros, stop = 0, start
         empty_blocks, earlier = empty_blocks + (last_newcomer < last), stop
         ends = (unit + 1) % interval == 0 or unit + 1 == len(blocks)

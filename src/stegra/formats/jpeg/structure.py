@@ -123,7 +123,9 @@ def parse(data: bytes) -> Structure:
 
 def _read_frame(segment: Segment, structure: Structure) -> None:
     if segment.marker in _ARITHMETIC_FRAMES:
-        raise ImageError("the JPEG uses arithmetic coding, which is not supported", "convert it with jpegtran -copy all")
+        raise ImageError(
+            "the JPEG uses arithmetic coding, which is not supported", "convert it with jpegtran -copy all"
+        )
     if segment.marker in _OTHER_FRAMES:
         raise ImageError("the JPEG is of the lossless or hierarchical kind, which is not supported", _RESAVE)
     depth, structure.height, structure.width, count = struct.unpack_from(">BHHB", segment.body)
