@@ -1,0 +1,1 @@
+"""Quality, detectability and the reports on both."""
