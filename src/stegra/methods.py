@@ -11,16 +11,18 @@ from stegra.carriers.base import Carrier
 from stegra.carriers.block_dct import BlockDct
 from stegra.carriers.coefficients import Coefficients
 from stegra.carriers.pixels import Pixels
+from stegra.coding.weights import Costs
 from stegra.costs import side_informed
 from stegra.costs.uerd import uerd
 from stegra.costs.uniward import j_uniward, s_uniward
-from stegra.envelope import Layout, Plan
 from stegra.errors import InputError
 from stegra.formats.cover import Cover
 from stegra.formats.jpeg import Jpeg
+from stegra.layouts import Plan
+from stegra.method_names import LEARNED
 
-Planner = Callable[[Any, int], Iterable[Plan]]
-"""(carrier, bits to embed) -> plans. The next is tried, with a new salt, if the coder finds one too tight."""
+Planner = Callable[[Any, int, str], Iterable[Plan]]
+"""(carrier, bits to embed, variant) -> plans. The next is tried, with a new salt, if the coder finds one too tight."""
 
 _TRIES = 6
 
@@ -28,69 +30,96 @@ _TRIES = 6
 @dataclass(frozen=True)
 class Method:
     name: str
+    variant: str
     carrier: Carrier
     planner: Planner
 
     def plans(self, bits: int) -> Iterable[Plan]:
-        return self.planner(self.carrier, bits)
+        return self.planner(self.carrier, bits, self.variant)
 
 
-def _per_component(carrier: Coefficients, cost: Callable[..., np.ndarray]) -> np.ndarray:
+def _per_component(carrier: Coefficients, cost: Callable[..., np.ndarray]) -> Costs:
     costs = np.empty(len(carrier.numbers), np.float32)
-    for (coefficients, steps), out in zip(carrier.components(), carrier.jpeg.planes(costs), strict=True):
+    for (coefficients, steps), out in zip(carrier.components(), carrier.grids(costs), strict=True):
         cost(coefficients, steps, out)
-    return costs
+    return carrier.costs(costs)
 
 
-def _j_uniward(carrier: Coefficients, bits: int) -> Iterable[Plan]:
-    return repeat(Plan(carrier.costs(_per_component(carrier, j_uniward))), _TRIES)
-
-
-def _uerd(carrier: Coefficients, bits: int) -> Iterable[Plan]:
-    return repeat(Plan(carrier.costs(_per_component(carrier, uerd))), _TRIES)
-
-
-def _si_uniward(carrier: Coefficients, bits: int) -> Iterable[Plan]:
+def _si_uniward(carrier: Coefficients) -> Costs:
     planes = side_informed.components(np.atleast_3d(np.asarray(carrier.original)))
-    both = [
-        side_informed.side_informed(j_uniward(coefficients, steps), plane, coefficients, steps).reshape(2, -1)
-        for (coefficients, steps), plane in zip(carrier.components(), planes, strict=True)
-    ]
-    return repeat(Plan(carrier.costs(*np.hstack(both))), _TRIES)
+    up, down = np.empty((2, len(carrier.numbers)), np.float32)
+    for (blocks, steps), plane, *out in zip(
+        carrier.components(), planes, carrier.grids(up), carrier.grids(down), strict=True
+    ):
+        out[0][:], out[1][:] = side_informed.side_informed(j_uniward(blocks, steps), plane, blocks, steps)
+    return carrier.costs(up, down)
 
 
-def _hill(carrier: Pixels, bits: int) -> Iterable[Plan]:
-    return repeat(Plan(carrier.costs(carrier.hill)), _TRIES)
+def base_costs(carrier: Carrier) -> Costs:
+    """J-UNIWARD or HILL: the hand-made costs that `learned` steers."""
+    if isinstance(carrier, Coefficients):
+        return _per_component(carrier, j_uniward)
+    assert isinstance(carrier, Pixels)
+    return carrier.costs(carrier.hill)
 
 
-def _s_uniward(carrier: Pixels, bits: int) -> Iterable[Plan]:
-    return repeat(Plan(carrier.costs(s_uniward(carrier.planes))), _TRIES)
+def _fixed(costs: Callable[[Any], Costs]) -> Planner:
+    return lambda carrier, bits, variant: repeat(Plan(costs(carrier)), _TRIES)
 
 
-def _raster(carrier: Carrier, bits: int) -> Iterable[Plan]:
-    return repeat(Plan(carrier.costs(np.ones(len(carrier.numbers), np.float32)), layout=Layout.RASTER), 2)
+def _raster(carrier: Carrier, bits: int, variant: str) -> Iterable[Plan]:
+    return repeat(Plan(carrier.costs(np.ones(len(carrier.numbers), np.float32)), raster=True), 2)
 
 
-ON_JPEG: dict[str, Planner] = {"j-uniward": _j_uniward, "uerd": _uerd, "si-uniward": _si_uniward, "raster": _raster}
-ON_PIXELS: dict[str, Planner] = {"hill": _hill, "s-uniward": _s_uniward}
-ON_BLOCK_DCT: dict[str, Planner] = {"raster": _raster}
+def _ppo(carrier: BlockDct | Coefficients, bits: int, variant: str) -> Iterable[Plan]:
+    from stegra.policies import selection
+
+    return selection.plans(carrier, bits, variant)
 
 
-def choose(cover: Cover, name: str | None) -> Method:
-    """The named method on this cover, or the least detectable one."""
+def _learned(carrier: Carrier, bits: int, variant: str) -> Iterable[Plan]:
+    from stegra.policies import steering
+
+    return steering.plans(carrier, base_costs(carrier), bits, variant)
+
+
+ON_JPEG: dict[str, Planner] = {
+    "learned": _learned,
+    "j-uniward": _fixed(base_costs),
+    "uerd": _fixed(lambda carrier: _per_component(carrier, uerd)),
+    "si-uniward": _fixed(_si_uniward),
+    "ppo": _ppo,
+    "raster": _raster,
+}
+ON_PIXELS: dict[str, Planner] = {
+    "learned": _learned,
+    "hill": _fixed(base_costs),
+    "s-uniward": _fixed(lambda carrier: carrier.costs(s_uniward(carrier.planes))),
+}
+ON_BLOCK_DCT: dict[str, Planner] = {"ppo": _ppo, "raster": _raster}
+
+
+def choose(cover: Cover, method: str | None) -> Method:
+    """The named method on this cover, or the least detectable one. "name:variant" names a learned method's weights."""
+    name, _, variant = (method or "").partition(":")
+    if variant and name not in LEARNED:
+        raise InputError(f"{name or 'the default method'} takes no weights", f"name one of {', '.join(LEARNED)}")
     if isinstance(cover.file, Jpeg):
         name = name or ("j-uniward" if cover.original is None else "si-uniward")
         if name == "si-uniward" and cover.original is None:
-            raise InputError("si-uniward needs a cover that is not yet a JPEG", "give it a PNG, and name the output .jpg")
+            raise InputError(
+                "si-uniward needs a cover that is not yet a JPEG", "give it a PNG, and name the output .jpg"
+            )
         if name in ON_JPEG:
-            return Method(name, Coefficients(cover.file, cover.original), ON_JPEG[name])
+            return Method(name, variant, Coefficients(cover.file, cover.original), ON_JPEG[name])
         raise InputError(f"{name} is not a method for JPEG files", f"choose one of {', '.join(ON_JPEG)}")
     name = name or "hill"
     if name in ON_PIXELS:
-        return Method(name, Pixels(cover.file), ON_PIXELS[name])
+        return Method(name, variant, Pixels(cover.file), ON_PIXELS[name])
     if name in ON_BLOCK_DCT:
-        return Method(name, BlockDct(Pixels(cover.file)), ON_BLOCK_DCT[name])
+        return Method(name, variant, BlockDct(Pixels(cover.file)), ON_BLOCK_DCT[name])
     raise InputError(
         f"{name} is not a method for lossless images",
-        f"choose one of {', '.join(ON_PIXELS | ON_BLOCK_DCT)}" + (", or name the output .jpg" if name in ON_JPEG else ""),
+        f"choose one of {', '.join(ON_PIXELS | ON_BLOCK_DCT)}"
+        + (", or name the output .jpg" if name in ON_JPEG else ""),
     )

@@ -1,0 +1,118 @@
+"""Train `learned`: PPO with an action and a reward for each block."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import torch
+from scipy.ndimage import uniform_filter
+from torch import Tensor, nn
+
+from stegra import dct, envelope, methods
+from stegra.analysis.covers import Preparation
+from stegra.checkpoints import Checkpoint
+from stegra.coding.weights import Alphabet, Costs
+from stegra.errors import InputError
+from stegra.nets.agents import Mlp, clipped_loss
+from stegra.policies.coefficient_terms import CoefficientTerms
+from stegra.policies.network import Actor
+from stegra.policies.pixel_terms import PixelTerms
+from stegra.policies.steering import SIZES, Steering
+from stegra.room import nominal_bytes
+from stegra.training import embedding
+from stegra.training.adversary import Adversary, gabor, projections
+from stegra.training.photos import Photos, grey_view
+from stegra.training.run import Run
+from stegra.training.settings import PolicySettings
+
+_EXPLORATION = 0.3
+_RATES = (0.35, 0.65)
+_QUALITIES = (75, 85, 95)
+_MINIBATCHES = 1
+_ELASTICITY = 1.25  # one per cent more bits take this many per cent more changes
+
+
+@dataclass(frozen=True)
+class Episode:
+    states: np.ndarray
+    actions: np.ndarray
+    rewards: np.ndarray
+    exposure: float
+    """How far the stego's score lies from its cover's, in deviations of the covers' scores."""
+
+
+def train(folder: Path, out: Path, settings: PolicySettings) -> Checkpoint:
+    photos, run = Photos(folder), Run(settings, out)
+    actor, critic = Mlp(SIZES, settings.seed), Mlp((*SIZES[:-1], 1), settings.seed + 1)
+    model = nn.ModuleList([actor, critic]).to(run.device)
+    rates = ((actor, settings.actor_rate), (critic, settings.critic_rate))
+    optimiser = torch.optim.Adam([{"params": net.parameters(), "lr": rate} for net, rate in rates])
+    adversaries = {q: Adversary(gabor) for q in _QUALITIES} if settings.jpeg else {0: Adversary(projections)}
+    periods = settings.episodes // settings.period
+
+    for step, random in run.steps(periods, model, optimiser):
+        optimiser.param_groups[0]["lr"] = settings.actor_rate * min(2 * (1 - step / periods), 1)
+        policy, qualities = actor.frozen(), random.choice(list(adversaries), settings.period)
+        episodes = [_play(photos, policy, adversaries[quality], int(quality), random) for quality in qualities]
+        for adversary in adversaries.values():
+            adversary.fit()
+        states, actions, rewards = (
+            torch.from_numpy(np.concatenate([getattr(episode, name) for episode in episodes])).float().to(run.device)
+            for name in ("states", "actions", "rewards")
+        )
+        with torch.no_grad():
+            rewards = (rewards / (rewards.std() + 1e-12)).clamp(-6, 6)
+            before, advantages = _log_density(actor(states), actions), rewards - critic(states)[:, 0]
+        for _ in range(settings.epochs):
+            for batch in torch.randperm(len(states)).chunk(_MINIBATCHES):
+                loss, facts = clipped_loss(
+                    _log_density(actor(states[batch]), actions[batch]) - before[batch], advantages[batch]
+                )
+                error = (critic(states[batch])[:, 0] - rewards[batch]).square().mean()
+                run.descend(loss + error, optimiser)
+                run.log(**facts)
+        run.log(exposure=float(np.mean([episode.exposure for episode in episodes])))
+    return run.finish(actor.frozen().checkpoint((CoefficientTerms if settings.jpeg else PixelTerms).kind))
+
+
+def _log_density(means: Tensor, actions: Tensor) -> Tensor:
+    return -((actions - means) / _EXPLORATION).square().sum(1) / 2
+
+
+def _play(photos: Photos, policy: Actor, adversary: Adversary, quality: int, random: np.random.Generator) -> Episode:
+    """A block is charged for what it adds to the detector's score, and paid for the bits that it spares the others."""
+    for _ in range(20):
+        cover = Preparation(quality=quality or None).of_pixels(grey_view(photos.draw(random), random))
+        carrier = methods.choose(cover, "learned").carrier
+        steering, size = (
+            Steering(carrier, methods.base_costs(carrier)),
+            nominal_bytes(cover.file, random.uniform(*_RATES)),
+        )
+        bits = 8 * (size + envelope.OVERHEAD)
+        states = steering.states(bits)
+        actions = policy(states) + _EXPLORATION * random.standard_normal((len(states), SIZES[-1]), np.float32)
+        plan, carried = steering.plan(actions), np.zeros(len(carrier.numbers), np.float32)
+
+        def noted(numbers: np.ndarray, lattice: int, plan=plan, carried=carried, carrier=carrier, bits=bits) -> Costs:
+            costs, (view,) = plan.steer(numbers, lattice), carrier.lattice(carried, lattice)
+            view[:] = _entropies(costs, bits / 4).reshape(view.shape)
+            return costs
+
+        if stego := embedding.embedded(carrier, [replace(plan, steer=noted)], size, random):
+            charges = adversary.charge(embedding.plane(carrier, carrier.numbers), stego)
+            exposure, (grid,) = float(charges.sum()), carrier.grids(carried)
+            shares = (grid if quality else dct.to_blocks(grid[..., 0])).sum(axis=(2, 3)) / carried.sum()
+            reached = 256 * uniform_filter(charges, 16, mode="constant")[4::8, 4::8]  # all that a block's changes touch
+            rewards = _ELASTICITY * exposure * shares - reached
+            return Episode(states, actions, rewards.ravel(), exposure)
+    raise InputError(f"the images in {photos.folder} are too flat to train on")
+
+
+def _entropies(costs: Costs, bits: float) -> np.ndarray:
+    alphabet, values = Alphabet(3, -1, 1), np.zeros(len(costs.up), np.int32)
+    sample = slice(None, None, 5)
+    strength = alphabet.strength(
+        values[sample], Costs(costs.up[sample].copy(), costs.down[sample].copy()), bits / np.log2(3) / len(values)
+    )
+    weights = alphabet.weights(values, costs, strength)
+    return -(weights * np.log2(weights)).sum(axis=0)
