@@ -15,8 +15,12 @@ from stegra.errors import (
 )
 
 if TYPE_CHECKING:
+    from stegra.analysis.comparison import compare
+    from stegra.evaluation import evaluate
+    from stegra.hiding import capacity, hide
     from stegra.keys import Key
-    from stegra.message import capacity, hide, reveal
+    from stegra.pictures import hide_image
+    from stegra.reading import reveal, reveal_image
     from stegra.secret import Secret
     from stegra.stego import Stego
 
@@ -33,8 +37,12 @@ __all__ = [
     "Stego",
     "StegoError",
     "capacity",
+    "compare",
+    "evaluate",
     "hide",
+    "hide_image",
     "reveal",
+    "reveal_image",
 ]
 
 # Imported on first use, so that `stegra --help` does not wait for NumPy.
@@ -42,9 +50,13 @@ _HOMES = {
     "Key": "keys",
     "Secret": "secret",
     "Stego": "stego",
-    "capacity": "message",
-    "hide": "message",
-    "reveal": "message",
+    "capacity": "hiding",
+    "compare": "analysis.comparison",
+    "evaluate": "evaluation",
+    "hide": "hiding",
+    "hide_image": "pictures",
+    "reveal": "reading",
+    "reveal_image": "reading",
 }
 
 

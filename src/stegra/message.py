@@ -1,9 +1,10 @@
-"""Hide, reveal and capacity."""
+"""A payload into a cover and out of a file, through the coder."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 from itertools import chain, count
 from random import Random
@@ -16,59 +17,34 @@ from stegra.carriers.block_dct import BlockDct
 from stegra.carriers.coefficients import Coefficients
 from stegra.carriers.pixels import Pixels
 from stegra.coding.syndrome import ForbiddenChangeError
-from stegra.envelope import Lock, Plan
+from stegra.envelope import Lock
 from stegra.errors import CapacityError, NoMessageError
-from stegra.formats.cover import Cover, ImageFile, kind_of, open_cover, read
+from stegra.formats.cover import Cover, ImageFile, kind_of, read
 from stegra.formats.jpeg import Jpeg
-from stegra.formats.source import ImageSource, file_bytes
 from stegra.keys import Passphrase
+from stegra.layouts import Plan
 from stegra.room import Room
-from stegra.secret import Secret, SecretSource, gather
 from stegra.stego import Stego
 
 log = logging.getLogger(__name__)
 
 
-def hide(
-    cover: ImageSource,
-    secret: SecretSource,
-    passphrase: Passphrase,
-    method: str | None = None,
-    max_rate: float | None = None,
-    *,
-    format: str | None = None,
-    strip_metadata: bool = False,
-) -> Stego:
-    """Hide bytes, text (a str) or files and folders (a Path, or a list of paths) in a cover.
-
-    `max_rate` is in bits for each non-zero AC coefficient of a JPEG or textured sample of a lossless image, and is 0.4
-    by default. `format` asks for another format than the cover's, such as "jpeg" for a PNG.
-    """
-    locks = new_locks(passphrase)
-    payload = gather(secret).pack()
-    log.info("reading the cover")
-    return hide_payload(open_cover(cover, format, strip_metadata), payload, locks, method, max_rate)
+@dataclass(frozen=True)
+class Found:
+    payload: bytes
+    key: bytes
+    file: ImageFile
 
 
-def reveal(stego: ImageSource, passphrase: Passphrase) -> Secret:
-    """The secret in a stego image, whichever method hid it."""
-    keys.check(passphrase)
+def extract(data: bytes, passphrase: Passphrase) -> Found:
     log.info("reading the image")
-    data = file_bytes(stego)
     kind = kind_of(data)
     if kind.rewritable:
-        for carrier in _carriers(read(data, kind.format)):
+        file = read(data, kind.format)
+        for carrier in _carriers(file):
             with suppress(NoMessageError):
-                payload, _ = envelope.extract(carrier, partial(keys.image_key, passphrase))
-                return Secret.unpack(payload)
+                return Found(*envelope.extract(carrier, partial(keys.image_key, passphrase)), file)
     raise NoMessageError
-
-
-def capacity(
-    cover: ImageSource, method: str | None = None, max_rate: float | None = None, *, format: str | None = None
-) -> int:
-    """How many bytes fit even if they do not compress, as one file with its name or as plain bytes."""
-    return Room.of(methods.choose(open_cover(cover, format), method).carrier, max_rate).content
 
 
 def new_locks(passphrase: Passphrase, random: Random | None = None) -> Iterator[Lock]:
@@ -90,7 +66,9 @@ def hide_payload(
     plans = chosen.plans(8 * (len(payload) + envelope.OVERHEAD))
     data, numbers = embed_checked(chosen.carrier, cover.file.format, plans, payload, locks)
     changes = int(np.count_nonzero(numbers != chosen.carrier.numbers))
-    return Stego(data, cover.file.format, chosen.name, room.rate(len(payload)), chosen.carrier.unit, changes, cover.notes)
+    return Stego(
+        data, cover.file.format, chosen.name, room.rate(len(payload)), chosen.carrier.unit, changes, cover.notes
+    )
 
 
 def embed_checked(
@@ -105,16 +83,11 @@ def embed_checked(
             data = carrier.write(numbers)
             log.info("reading the message back")
             written = next(other for other in _carriers(read(data, format)) if type(other) is type(carrier))
-            if envelope.extract(written, _only(lock))[0] == payload:
+            if envelope.extract(written, keys.known(lock.salt, lock.key))[0] == payload:
                 return data, numbers
     raise CapacityError(
         "too little of the image may be changed to hold this secret", "choose a larger photo with less transparency"
     )
-
-
-def _only(lock: Lock) -> Callable[[bytes], bytes]:
-    """Stands for key stretching when reading back: the lock's own salt gives its key, and any other a wrong one."""
-    return lambda salt: lock.key if salt == lock.salt else bytes(32)
 
 
 def _carriers(file: ImageFile) -> Iterator[Carrier]:

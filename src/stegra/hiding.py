@@ -1,0 +1,89 @@
+"""hide and capacity"""
+
+import logging
+import os
+from typing import Any
+
+from stegra import detectability, keys, message, methods
+from stegra.errors import InputError
+from stegra.formats.cover import open_cover
+from stegra.formats.source import ImageSource
+from stegra.keys import Passphrase
+from stegra.room import Room
+from stegra.secret import Secret, SecretSource, gather
+from stegra.stego import Stego
+
+log = logging.getLogger(__name__)
+
+
+def hide(
+    cover: ImageSource,
+    secret: SecretSource | Secret,
+    passphrase: Passphrase,
+    method: str | None = None,
+    max_rate: float | None = None,
+    robust: bool = False,
+    *,
+    weights: str | os.PathLike[str] | None = None,
+    format: str | None = None,
+    strip_metadata: bool = False,
+) -> Stego:
+    """Hide bytes, text (a str) or files and folders (a Path, or a list of paths) in a cover.
+
+    `max_rate` is in bits for each non-zero AC coefficient of a JPEG or textured sample of a lossless image, and is 0.4
+    by default. `robust` hides a short message that survives recompression and resizing. `weights` names your own
+    policy for "ppo" or "learned". `format` asks for another format than the cover's, such as "jpeg" for a PNG.
+    """
+    _check_robust(robust, method, max_rate, weights)
+    keys.check(passphrase)
+    locks = iter(()) if robust else message.new_locks(passphrase)
+    payload = gather(secret).pack()
+    log.info("reading the cover")
+    opened = open_cover(cover, format, strip_metadata)
+    if robust:
+        from stegra.robust import hide_payload
+
+        return hide_payload(opened, payload, passphrase)
+    return message.hide_payload(
+        opened, payload, locks, f"{method or 'learned'}:{weights}" if weights else method, max_rate
+    )
+
+
+def capacity(
+    cover: ImageSource,
+    method: str | None = None,
+    max_rate: float | None = None,
+    robust: bool = False,
+    *,
+    format: str | None = None,
+) -> int:
+    """How many bytes fit even if they do not compress, as one file with its name or as plain bytes."""
+    _check_robust(robust, method, max_rate)
+    opened = open_cover(cover, format)
+    if robust:
+        from stegra.robust import content
+
+        return content(opened)
+    return Room.of(methods.choose(opened, method).carrier, max_rate).content
+
+
+def survey(cover: ImageSource, method: str | None = None, max_rate: float | None = None) -> dict[str, Any]:
+    """What the capacity command and the page say of a cover."""
+    from stegra.robust import content
+
+    opened = open_cover(cover)
+    chosen = methods.choose(opened, method)
+    room = Room.of(chosen.carrier, max_rate)
+    return {
+        "bytes": room.content,
+        "robust_bytes": content(opened),
+        "format": opened.file.format,
+        "method": chosen.name,
+        "notes": opened.notes,
+        "detection": detectability.in_words(chosen.name, opened.file.format, min(room.max_rate, room.rate(room.most))),
+    }
+
+
+def _check_robust(robust: bool, *others: object) -> None:
+    if robust and any(other is not None for other in others):
+        raise InputError("a robust message has a method and a rate of its own", "leave out --method and --max-rate")
