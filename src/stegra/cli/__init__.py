@@ -10,8 +10,14 @@ import click
 
 from stegra.cli import console
 from stegra.cli.capacity import capacity
+from stegra.cli.compare import compare
+from stegra.cli.evaluate import evaluate
 from stegra.cli.hide import hide
+from stegra.cli.hide_image import hide_image
+from stegra.cli.policy_map import policy_map
 from stegra.cli.reveal import reveal
+from stegra.cli.train import train
+from stegra.cli.ui import ui
 from stegra.errors import StegoError
 
 
@@ -23,7 +29,7 @@ class _Verbs(click.Group):
             console.report_failure(error, ctx.meta.get("json", False))
         except MemoryError:
             console.report_failure(StegoError("out of memory", "use a smaller image"), ctx.meta.get("json", False))
-        ctx.exit(1)
+        raise click.exceptions.Exit(1)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
@@ -38,10 +44,14 @@ def verbs() -> None:
     Example:
       stegra hide photo.jpg report.pdf -o holiday.jpg
       stegra reveal holiday.jpg
+
+    \b
+    Completion, for bash (or zsh, or fish):
+      eval "$(_STEGRA_COMPLETE=bash_source stegra)"
     """
 
 
-for _verb in (hide, reveal, capacity):
+for _verb in (hide, reveal, hide_image, capacity, compare, ui, evaluate, train, policy_map):
     verbs.add_command(_verb)
 
 

@@ -1,15 +1,16 @@
 """What the commands say, and how they show that they are working."""
 
-import json
 import logging
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import click
 
+from stegra import tables
 from stegra.errors import OutputError, StegoError
 from stegra.filenames import one_line
 
@@ -21,7 +22,12 @@ def say(line: object, err: bool = False) -> None:
 
 
 def report(facts: object, err: bool = False) -> None:
-    click.echo(json.dumps(facts, indent=2, default=str), err=err)
+    click.echo(tables.as_json(facts), err=err)
+
+
+def table(rows: tables.Rows) -> None:
+    for line in tables.as_lines([{name: one_line(value) for name, value in row.items()} for row in rows]):
+        click.echo(line)
 
 
 def write_stdout(data: bytes) -> None:
@@ -38,6 +44,25 @@ def report_failure(error: StegoError, as_json: bool) -> None:
     say(f"error: {error}.", err=True)
     if error.hint:
         say(f"hint: {error.hint}.", err=True)
+
+
+def summarise(rows: Iterable[dict[str, Any]], as_json: bool, did: str | None = None) -> None:
+    """Report on many images. The command fails if any of them did."""
+    with progress(ticking=False):
+        listed = list(rows)
+    failed = [row for row in listed if "error" in row]
+    if as_json:
+        report(listed)
+    for row in failed:
+        say(f"error: {row['image']}: {row['error']}.", err=True)
+    if len(listed) == 1 and failed and failed[0]["hint"]:
+        say(f"hint: {failed[0]['hint']}.", err=True)
+    if did and not as_json:
+        say(f"{did} {len(listed) - len(failed):,} of {len(listed):,} images.")
+        for line in dict.fromkeys(line for row in listed for line in row.get("advice", ())):
+            say(line)
+    if failed:
+        raise click.exceptions.Exit(1)
 
 
 class _Stages(logging.Handler):
@@ -64,13 +89,13 @@ class _Stages(logging.Handler):
 
 
 @contextmanager
-def progress() -> Iterator[None]:
-    """On a terminal, show the library's current stage once it has worked for a second."""
+def progress(ticking: bool = True) -> Iterator[None]:
+    """On a terminal, show the library's stage once it has worked for a second, unless it draws a bar of its own."""
     stages, done, logger = _Stages(), threading.Event(), logging.getLogger("stegra")
     display = threading.Thread(target=stages.show, args=(done,), daemon=True)
     logger.setLevel(logging.INFO)
     logger.addHandler(stages)
-    if sys.stderr.isatty():
+    if ticking and sys.stderr.isatty():
         display.start()
     try:
         yield

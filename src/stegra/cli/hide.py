@@ -1,33 +1,41 @@
 """stegra hide"""
 
 import sys
-from collections.abc import Iterable
-from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 import stegra
-from stegra import limits, output
+from stegra import limits
 from stegra.cli import console, options
+from stegra.cli.delivery import check_output, deliver
 from stegra.cli.options import STANDARD_STREAM
-from stegra.errors import OutputError
-from stegra.formats import names
 
 if TYPE_CHECKING:
     from stegra.secret import SecretSource
-    from stegra.stego import Stego
 
 
 @click.command()
 @click.argument("cover", type=options.PATH)
 @click.argument("files", nargs=-1, type=options.PATH, metavar="[FILE]...")
-@click.option("--text", help="Hide this text. Other users of this machine can see arguments; standard input is private.")
-@click.option("-o", "--output", "out", required=True, type=options.PATH, help="The stego image, or - for stdout.")
+@click.option(
+    "--text", help="Hide this text. Other users of this machine can see arguments; standard input is private."
+)
+@click.option(
+    "-o",
+    "--output",
+    "out",
+    required=True,
+    type=options.PATH,
+    help="The stego image, - for stdout, or a folder for a folder of covers.",
+)
 @options.method
 @options.max_rate
+@click.option("--robust", is_flag=True, help="Hide a short message that survives recompression and resizing.")
+@click.option("--weights", type=click.Path(), help="Your own policy for the ppo or the learned method.")
 @options.strip_metadata
+@options.cluster
 @options.passphrase_file
 @options.force
 @options.as_json
@@ -36,14 +44,15 @@ def hide(
     files: tuple[str, ...],
     text: str | None,
     out: str,
-    method: str | None,
-    max_rate: float | None,
-    strip_metadata: bool,
+    cluster: str | None,
     passphrase_file: Path | None,
     force: bool,
     as_json: bool,
+    **choices: Any,
 ) -> None:
     """Hide files, folders, text or standard input in a photo.
+
+    If COVER is a folder, the secret is hidden in each of its images.
 
     \b
     Examples:
@@ -52,13 +61,19 @@ def hide(
       tar c notes | stegra hide photo.jpg -o holiday.jpg
     """
     _check_usage(cover, files, text)
-    format = check_output(out, force, [cover, *files, *filter(None, [passphrase_file])])
+    if options.is_folder(cover, cluster, out):
+        from stegra import bulk
+
+        passphrase = options.passphrase(passphrase_file, confirm=True)
+        rows = bulk.hide(Path(cover), _secret(files, text), passphrase, Path(out), force, cluster, choices)
+        console.summarise(rows, as_json, "Hidden in")
+        return
+    format = check_output(out, force, [cover, *files, *filter(None, [passphrase_file, choices["weights"]])])
     passphrase = options.passphrase(passphrase_file, confirm=True)
     source, secret = options.image(cover), _secret(files, text)
     with console.progress():
-        stego = stegra.hide(source, secret, passphrase, method, max_rate, format=format, strip_metadata=strip_metadata)
-    summary = f"{stego.method}, {stego.rate:.2g} bits per {stego.unit}, {stego.changes:,} changes"
-    deliver(stego, out, force, as_json, summary)
+        stego = stegra.hide(source, secret, passphrase, format=format, **choices)
+    deliver(stego, out, force, as_json)
 
 
 def _check_usage(cover: str, files: tuple[str, ...], text: str | None) -> None:
@@ -80,28 +95,3 @@ def _secret(files: tuple[str, ...], text: str | None) -> "SecretSource":
     if not data and not files:
         raise click.UsageError("name the files to hide, give --text, or pipe the secret in.")
     return data
-
-
-def check_output(out: str, force: bool, inputs: Iterable[str | Path]) -> str | None:
-    """Refuse a bad output before any work is done. Gives the format that its name asks for."""
-    if out != STANDARD_STREAM:
-        output.check_free(Path(out), force, inputs)
-    elif sys.stdout.isatty():
-        raise OutputError("an image cannot be shown in a terminal", "redirect the output, or name a file with -o")
-    return names.for_output(out)
-
-
-def deliver(stego: "Stego", out: str, force: bool, as_json: bool, summary: str) -> None:
-    """Write the stego image and say what was done; on stderr, if the image takes stdout."""
-    piped = out == STANDARD_STREAM
-    if piped:
-        console.write_stdout(stego.data)
-    else:
-        stego.save(out, force)
-    if as_json:
-        facts = {name: value for name, value in asdict(stego).items() if name != "data"}
-        console.report({"output": out, **facts}, err=piped)
-        return
-    console.say(f"Hidden in {'standard output' if piped else out} and read back ({summary}).", err=piped)
-    for note in stego.notes:
-        console.say(f"{note[0].upper()}{note[1:]}.", err=piped)

@@ -4,11 +4,15 @@ import getpass
 import os
 import sys
 import warnings
+from collections.abc import Callable
+from dataclasses import fields
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import click
 
-from stegra import keys, limits
+from stegra import extras, keys, limits, output
 from stegra.errors import InputError
 from stegra.method_names import METHODS
 
@@ -36,6 +40,38 @@ passphrase_file = click.option(
     type=click.Path(readable=False, path_type=Path),
     help="Read the passphrase from this file, and not from STEGRA_PASSPHRASE or a prompt.",
 )
+
+
+stegot_weights = click.option("--weights", type=click.Path(), help="Your own StegOT model.")
+cluster = click.option("--cluster", metavar="ADDRESS", help="A Dask scheduler to work on, in place of local processes.")
+
+
+def from_fields(settings: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """An option for each field of a dataclass that was made with `setting`."""
+
+    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
+        for field in reversed([field for field in fields(settings) if field.metadata]):
+            name, choices, least = (
+                "--" + field.name.replace("_", "-"),
+                field.metadata["choices"],
+                field.metadata["least"],
+            )
+            if isinstance(field.default, bool):
+                option = partial(click.option, f"{name}/--no-{name[2:]}" if field.default else name, is_flag=True)
+            elif isinstance(field.default, str):
+                option = partial(click.option, name, type=click.Choice(choices) if choices else str)
+            else:
+                option = partial(
+                    click.option,
+                    name,
+                    type=(click.IntRange if isinstance(field.default, int) else click.FloatRange)(least),
+                )
+            command = option(default=field.default, show_default=bool(field.default), help=field.metadata["help"])(
+                command
+            )
+        return command
+
+    return decorate
 
 
 def passphrase(file: Path | None, confirm: bool) -> str:
@@ -75,9 +111,26 @@ def image(argument: str) -> str | bytes:
     return read_stdin(limits.IMAGE_FILE_BYTES) if argument == STANDARD_STREAM else argument
 
 
+def is_folder(argument: str, cluster: str | None, out: str | None) -> bool:
+    if argument == STANDARD_STREAM or not os.path.isdir(argument):
+        if cluster:
+            raise click.UsageError("--cluster is for a folder of images.")
+        return False
+    if out in (None, STANDARD_STREAM):
+        raise click.UsageError("a folder of images needs a folder for the results: name it with -o.")
+    return True
+
+
 def read_stdin(limit: int) -> bytes:
     data = bytearray()
     while chunk := sys.stdin.buffer.read(1 << 20):
         data += chunk
         limits.check(len(data), limit, "standard input has {} bytes")
     return bytes(data)
+
+
+def check_figure(path: Path, force: bool, inputs: list[str]) -> None:
+    extras.require("analysis", "a figure")
+    if path.suffix.lower() != ".png":
+        raise click.UsageError("a figure is a PNG file: name it .png.")
+    output.check_free(path, force, inputs)

@@ -20,13 +20,24 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("stego", type=options.PATH)
 @click.option("-o", "--output", "out", type=options.PATH, help="A file, a folder for several files, or - for stdout.")
+@options.stegot_weights
+@options.cluster
 @options.passphrase_file
 @options.force
 @options.as_json
-def reveal(stego: str, out: str | None, passphrase_file: Path | None, force: bool, as_json: bool) -> None:
+def reveal(
+    stego: str,
+    out: str | None,
+    weights: str | None,
+    cluster: str | None,
+    passphrase_file: Path | None,
+    force: bool,
+    as_json: bool,
+) -> None:
     """Get back what is hidden in an image.
 
-    Without -o, text is printed and files get their own names in the current folder.
+    Without -o, text is printed and files get their own names in the current folder. If STEGO is a folder, each
+    image's secret goes into a folder of that image's name, under -o.
 
     \b
     Examples:
@@ -35,11 +46,19 @@ def reveal(stego: str, out: str | None, passphrase_file: Path | None, force: boo
     """
     if out == STANDARD_STREAM and as_json:
         raise click.UsageError("--json and -o - both need standard output.")
+    if options.is_folder(stego, cluster, out):
+        from stegra import bulk
+
+        rows = bulk.reveal(
+            Path(stego), options.passphrase(passphrase_file, confirm=False), Path(str(out)), cluster, weights
+        )
+        console.summarise(rows, as_json, "Revealed from")
+        return
     if out and out != STANDARD_STREAM and Path(out).is_file():
         output.check_free(Path(out), force, [stego, *filter(None, [passphrase_file])])
     passphrase, source = options.passphrase(passphrase_file, confirm=False), options.image(stego)
     with console.progress():
-        secret = stegra.reveal(source, passphrase)
+        secret = stegra.reveal(source, passphrase, weights=weights)
     facts = {"kind": secret.kind.name.lower()}
     if out == STANDARD_STREAM or (out is None and not secret.files):
         if as_json:

@@ -1,0 +1,54 @@
+"""stegra compare"""
+
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from stegra import output
+from stegra.cli import console, options
+
+_LINES = {
+    "psnr": "PSNR    {:.2f} dB",
+    "psnr_y": "PSNR Y  {:.2f} dB",
+    "mse": "MSE     {:.4f}",
+    "rmse": "RMSE    {:.4f}",
+    "mae": "MAE     {:.4f}",
+    "ssim": "SSIM    {:.6f}",
+    "lpips": "LPIPS   {:.6f}",
+}
+
+
+@click.command()
+@click.argument("a", type=options.PATH)
+@click.argument("b", type=options.PATH)
+@click.option("--lpips", is_flag=True, help="Add LPIPS. It needs the neural extra, and downloads VGG-16 once (530 MB).")
+@click.option(
+    "--figure", type=click.Path(path_type=Path), help="Draw both, their difference and histograms in this PNG."
+)
+@options.force
+@options.as_json
+def compare(a: str, b: str, lpips: bool, figure: Path | None, force: bool, as_json: bool) -> None:
+    """Say how far two images lie apart.
+
+    \b
+    Example:
+      stegra compare photo.jpg holiday.jpg --figure difference.png
+    """
+    from stegra.analysis import comparison
+
+    if figure:
+        options.check_figure(figure, force, [a, b])
+    with console.progress():
+        images = comparison.alike(options.image(a), options.image(b))
+        facts = asdict(comparison.measure(*images, lpips))
+        if figure:
+            from stegra.analysis import figures
+
+            output.write(figure, figures.comparison(*images, (Path(a).name, Path(b).name)), force)
+    if as_json:
+        console.report(facts)
+        return
+    for name, line in _LINES.items():
+        if facts[name] is not None:
+            console.say(line.format(facts[name]))

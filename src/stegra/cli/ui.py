@@ -1,0 +1,27 @@
+"""stegra ui"""
+
+import click
+
+from stegra import extras
+from stegra.cli import console
+
+
+@click.command()
+@click.option("--port", type=click.IntRange(0, 65535), default=8765, show_default=True, help="0 picks a free one.")
+@click.option("--browser/--no-browser", default=True, help="Open the page, when run from a terminal.")
+def ui(port: int, browser: bool) -> None:
+    """Hide and reveal on a page that only this machine can reach.
+
+    \b
+    Example:
+      stegra ui --port 8765
+    """
+    extras.require("web", "the page")
+    from stegra.web.server import listen, serve
+
+    listener = listen(port)
+    address = f"http://127.0.0.1:{listener.getsockname()[1]}/"
+    console.say(f"stegra is at {address} (Ctrl-C stops it)")
+    if browser and click.get_text_stream("stdout").isatty():
+        click.launch(address)
+    serve(listener)
