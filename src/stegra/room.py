@@ -3,6 +3,8 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from stegra import envelope
 from stegra.carriers.base import Carrier
 from stegra.carriers.coefficients import Coefficients
@@ -32,7 +34,9 @@ class Room:
         if size < envelope.SMALLEST_CARRIER:
             raise CapacityError("the image is too small to hold a message", "use a photo of at least 64 × 64 pixels")
         changeable = (size - len(carrier.frozen())) * (1 - len(head_positions(size)) / size)
-        most = int(_DENSEST * changeable / 8) - envelope.OVERHEAD
+        sample = carrier.numbers[:: size // 100_000 | 1]
+        one_way = np.mean((sample == carrier.low) | (sample == carrier.high))  # these hold a bit, and the rest a trit
+        most = int(_DENSEST * changeable * (1 - one_way * (1 - 1 / math.log2(3))) / 8) - envelope.OVERHEAD
         return cls(carrier.units(), SAFE_RATE if max_rate is None else max_rate, most)
 
     @property

@@ -13,6 +13,7 @@ _ONE = 4096  # fixed point; 8-bit sums stay under 2²⁴, so float32 holds them 
 _CELL = 6144  # Δ = 1.5
 _BASIS = np.rint(_ONE * np.kron(dct.BASIS, dct.BASIS)[dct.MIDDLE_BAND]).astype(np.float32)
 _MOVES = np.hstack([_BASIS, -_BASIS])  # what raising, then lowering, each pixel does to each coefficient
+_CROSSING = 0.7  # of a cell: half to reach its edge, and a margin
 _BATCH = 4096  # blocks
 _MOST_MOVES = 4000
 
@@ -47,11 +48,15 @@ class BlockDct(Carrier):
         return np.ones(len(self.numbers), bool)
 
     def crossing_costs(self, chosen: np.ndarray) -> Costs:
-        """In the chosen blocks, the squared way into the next cell up and down. Every other block is forbidden."""
+        """In the chosen blocks, the squared way into the next cell up and down. Every other block is forbidden.
+
+        A large coefficient is cheaper. That costs half a dB, and leaves the histograms near zero as they were.
+        """
         up, down = np.full((2, len(self.numbers) // BAND, BAND), np.inf, np.float32)
-        centres = _CELL * self.numbers.reshape(-1, BAND)[chosen].astype(np.int32)
-        offset = (_transform(self.blocks.reshape(-1, 64)[chosen]) - centres).astype(np.float32) / _CELL
-        up[chosen], down[chosen] = np.square(0.7 - offset), np.square(0.7 + offset)  # 0.5 to the edge, and a margin
+        cells = self.numbers.reshape(-1, BAND)[chosen].astype(np.int32)
+        offset = (_transform(self.blocks.reshape(-1, 64)[chosen]) - _CELL * cells).astype(np.float32) / _CELL
+        scale = (np.abs(cells).astype(np.float32) + 2) ** -0.7
+        up[chosen], down[chosen] = scale * np.square(_CROSSING - offset), scale * np.square(_CROSSING + offset)
         return self.costs(up, down)
 
     def realise(self, numbers: np.ndarray) -> np.ndarray:

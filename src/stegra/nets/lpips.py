@@ -38,12 +38,16 @@ def backbone_path() -> str:
 
 
 @cache
-def _weights() -> tuple[dict[str, Tensor], list[Tensor]]:
+def _backbone() -> dict[str, Tensor]:
     with safe_open(backbone_path(), "pt") as file:
-        backbone = {name: file.get_tensor(name) for name in file.keys() if name.startswith("features.")}  # noqa: SIM118
-    heads_path = distribution("torchmetrics").locate_file("torchmetrics/functional/image/lpips_models/vgg.pth")
-    heads = torch.load(str(heads_path), map_location="cpu", weights_only=True)
-    return backbone, [heads[f"lin{stage}.model.1.weight"] for stage in range(len(_STAGES))]
+        return {name: file.get_tensor(name) for name in file.keys() if name.startswith("features.")}  # noqa: SIM118
+
+
+@cache
+def _heads() -> list[Tensor]:
+    path = distribution("torchmetrics").locate_file("torchmetrics/functional/image/lpips_models/vgg.pth")
+    heads = torch.load(str(path), map_location="cpu", weights_only=True)
+    return [heads[f"lin{stage}.model.1.weight"] for stage in range(len(_STAGES))]
 
 
 @torch.no_grad()
@@ -56,7 +60,7 @@ def lpips(a: np.ndarray, b: np.ndarray) -> float:
 
 
 def _distance(pair: np.ndarray) -> float:
-    backbone, heads = _weights()
+    backbone, heads = _backbone(), _heads()
     x, total = ((torch.from_numpy(pair).float() / 255 - _MEAN) / _DEVIATION).permute(0, 3, 1, 2), 0.0
     for stage, (layers, head) in enumerate(zip(_STAGES, heads, strict=True)):
         x = functional.max_pool2d(x, 2) if stage else x

@@ -74,10 +74,12 @@ def by_actor(actor: network.Actor) -> Scorer:
     ]
 
 
-def scorer(variant: str) -> Scorer:
+def scorer(variant: str, seed: int = 0) -> Scorer:
     """The actor, or what it is compared with: chance, raster order, or one feature."""
     if variant == "random":
-        return lambda features, summary: np.random.default_rng(len(features)).random(len(features))
+        return lambda features, summary: np.random.default_rng([seed, len(features)]).random(len(features))
+    if variant == "untrained":  # another start for each image, as one start may happen to like the right feature
+        return by_actor(network.Actor.untrained(SIZES, seed))
     if variant == "raster":
         return lambda features, summary: np.zeros(len(features))
     if variant in FEATURES:
@@ -97,7 +99,8 @@ def plan_for(carrier: BlockDct | Coefficients, chosen: np.ndarray) -> Plan:
 
 
 def plans(carrier: BlockDct | Coefficients, bits: int, variant: str = "") -> Iterator[Plan]:
-    blocks, score, need = Blocks.of(carrier), scorer(variant), wanted(carrier, bits)
+    blocks, need = Blocks.of(carrier), wanted(carrier, bits)
+    score = scorer(variant, seed=abs(int(carrier.numbers[::97].sum())))
     for growth in _GROWTH:
         if need * growth >= blocks.room.sum():
             yield plan_for(carrier, np.arange(len(blocks.room)))

@@ -24,7 +24,7 @@ _NONCE, _LENGTH = 8, 2
 _OVERHEAD = _NONCE + _LENGTH + keys.TAG_BYTES
 _NAME = 25  # bytes kept aside for a file's name
 _PASSES = 4
-_MARGIN = 0.27  # the coherence that a simulated send must leave; decoding starts to fail near 0.15
+_MARGIN = 0.17  # the coherence that a simulated send must leave; decoding starts to fail near 0.13
 
 
 def content(cover: Cover) -> int:
@@ -114,7 +114,7 @@ def _frame_for(size: tuple[int, int], payload: int) -> Frame:
     frames = _frames(size)
     if not frames:
         raise CapacityError(
-            "the image is too small or too narrow for a robust message", "use a photo of at least 320 × 320 pixels"
+            "the image is too small or too narrow for a robust message", "use a photo of at least 360 × 360 pixels"
         )
     if payload > (most := frames[-1].bytes - _OVERHEAD):
         larger = ", use a photo of 2 MP or more" * (payload <= FRAMES[-1].bytes - _OVERHEAD)
@@ -122,4 +122,4 @@ def _frame_for(size: tuple[int, int], payload: int) -> Frame:
             f"the secret needs {in_units(payload)} once packed, but this cover's robust message holds {in_units(most)}",
             f"shorten it{larger}, or go without --robust and send the result as a file",
         )
-    return next(frame for frame in frames if payload <= frame.bytes - _OVERHEAD)
+    return min((f for f in frames if payload <= f.bytes - _OVERHEAD), key=lambda f: (f.bytes, -f.spread))

@@ -21,12 +21,18 @@ class Frame:
     least_pixels: int
 
 
-FRAMES = (Frame(104, 2048, 4, 320 * 320), Frame(258, 4096, 4, 480 * 480), Frame(600, 8192, 6, 1_900_000))
-STEPS = (14, 17, 20, 24, 29, 35, 42, 50)
+FRAMES = (
+    Frame(104, 2048, 2, 360 * 360),
+    Frame(104, 2048, 6, 700_000),
+    Frame(258, 4096, 2, 480 * 480),
+    Frame(258, 4096, 4, 700_000),
+    Frame(600, 8192, 6, 1_900_000),
+)
+STEPS = (14, 17, 20, 23, 26, 30, 35, 42, 50)
 """The lattice's period. The reader tries each."""
 
 _LOWEST = 400  # coefficients that are left out: the eye sees them, and a slight change of contrast moves them far
-_COMPENSATION = 0.85  # a symbol goes only this share of the way to its lattice point (Costa's scheme)
+_COMPENSATION = 0.9  # a symbol goes only this share of the way to its lattice point (Costa's scheme)
 _BLURS = np.concatenate([np.arange(-0.06, 0.1, 0.02), np.arange(0.1, 0.75, 0.04)]).astype(np.float32)
 _CONFIDENCE = 4
 _ATTEMPTS = 3

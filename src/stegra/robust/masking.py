@@ -7,7 +7,7 @@ from stegra.robust.lattice import Lattice
 from stegra.robust.signature import Turn
 from stegra.robust.spectrum import SIDE, analyse, synthesise
 
-_SMOOTH = 30  # how much more a change costs in a sky, or in pure white, than in texture
+_SMOOTH = 20  # how much more a change costs in a sky, or in pure white, than in texture
 _ITERATIONS = 12
 
 

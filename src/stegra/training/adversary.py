@@ -1,4 +1,4 @@
-"""The detector that `learned` is trained against. It shares no features with the detectors that judge the method.
+"""The detector that `learned` is trained against. Its features are none of those of the detectors that judge the method.
 
 Its score is a weighted sum of histograms, and so a sum over positions: each block can be charged for its own changes.
 """
@@ -16,6 +16,7 @@ from stegra.analysis.features import Plane, phases
 Bins = Iterator[tuple[np.ndarray, int]]
 """For each histogram, the bin of each position [height, width], and how many bins there are."""
 
+_SQUARES = np.float32([-np.outer(taps, taps) / taps[2] ** 2 for taps in ([0, 1, -2, 1, 0], [1, -4, 6, -4, 1])])
 _COVERS = 256
 _MEMORY = 150  # episodes that the stego's shift is averaged over
 _RIDGE = 0.3  # in the units of a square-rooted count, whose own noise has a variance of ¼
@@ -38,21 +39,40 @@ def _random_kernels(count: int, seed: int) -> np.ndarray:
     return kernels / np.sqrt(np.square(kernels).sum(axis=(1, 2), keepdims=True))
 
 
-def projections(plane: Plane) -> Bins:
-    """After Holub and Fridrich, "Random projections of residuals for digital image steganalysis", IEEE TIFS, 2013."""
-    x = plane.values
-    around = sliding_window_view(np.pad(x, 1, "reflect"), x.shape)
-    first = np.stack([around[1, 2], around[1, 0], around[2, 1], around[0, 1]]) - x
-    second = np.stack([first[0] + first[1], first[2] + first[3]]) / 2
-    square = second.sum(axis=0) - (around[::2, ::2].sum(axis=(0, 1)) - 4 * x) / 4
-    for seed, (residual, step) in enumerate(
-        [(first[0], 1), (first[2], 1), (second[0], 0.7), (second[1], 0.7), (square, 0.4), (square, 0.8)]
-    ):
-        for response in _filtered(residual, _random_kernels(8, seed)):
-            yield np.minimum(np.abs(response) * np.float32(1 / step), 7).astype(np.uint8), 8
-    for seed, residual in enumerate([first.min(axis=0), first.max(axis=0), second.min(axis=0), second.max(axis=0)], 10):
-        for response in _filtered(residual, _random_kernels(6, seed)):
-            yield np.clip(response + np.float32(6), 0, 11).astype(np.uint8), 12
+def _residuals(x: np.ndarray) -> Iterator[tuple[np.ndarray, bool]]:
+    """Errors of several predictions of each pixel, and whether each is linear. A maximum is negated, like a minimum."""
+    around = sliding_window_view(np.pad(x, 2, "reflect"), x.shape)
+    first = np.stack([around[2, 3], around[2, 1], around[3, 2], around[1, 2]]) - x
+    far = np.stack([around[2, 4], around[2, 0], around[4, 2], around[0, 2]]) - x
+    second, third = (first[::2] + first[1::2]) / 2, first + (first[[1, 0, 3, 2]] - far) / 3
+    fourth = (8 * second - far[::2] - far[1::2]) / 6
+    for residual in (first[0], *second, *fourth, *_filtered(x, _SQUARES)):
+        yield residual, True
+    for several in (first, second, third):
+        yield several.min(axis=0), False
+        yield -several.max(axis=0), False
+
+
+@cache
+def _square_classes(signed: bool) -> np.ndarray:
+    """Merges the 625 squares of 2×2 digits that differ only by a turn, a flip or, if `signed`, by sign."""
+    squares = np.array(list(product(range(5), repeat=4))).reshape(-1, 2, 2)
+    alike = [np.rot90(one, turns, (1, 2)) for one in (squares, squares[:, ::-1]) for turns in range(4)]
+    alike += [4 - one for one in alike if signed]
+    return np.unique(np.min(np.reshape(alike, (len(alike), -1, 4)) @ [125, 25, 5, 1], axis=0), return_inverse=True)[
+        1
+    ].astype(np.uint8)
+
+
+def textures(plane: Plane) -> Bins:
+    """Random projections of each residual (Holub and Fridrich, IEEE TIFS, 2013), and its values in 2×2 squares."""
+    for seed, (residual, signed) in enumerate(_residuals(plane.values)):
+        for response in _filtered(residual, _random_kernels(3, seed)):
+            yield np.clip(1.5 * np.abs(response) if signed else response + 6, 0, 11).astype(np.uint8), 12
+        for step in (0.8, 2):
+            digits = np.pad(np.clip(residual / step + 2.5, 0, 4).astype(np.int16), (0, 1), "reflect")
+            pairs, classes = 5 * digits[:, :-1] + digits[:, 1:], _square_classes(signed)
+            yield classes.take(25 * pairs[:-1] + pairs[1:]), int(classes.max()) + 1
 
 
 @cache

@@ -39,15 +39,10 @@ def _read(path: Path) -> Image.Image:
     return image
 
 
-def grey_view(photo: Image.Image, random: np.random.Generator) -> Image.Image:
-    """A fresh cover in the DCT paper's setting: most of the photo, grey, 256 × 256, flipped and turned at random.
-
-    Half of the views lose some contrast. Changes show most in faint texture, which photos chosen for their looks lack.
-    """
-    grey = np.asarray(crop(photo.convert("F"), SIDE, Image.Resampling.BICUBIC, random))
-    view = Image.fromarray(
-        np.clip(np.rint(128 + (grey - 128) * min(random.uniform(0.25, 1.75), 1)), 0, 255).astype(np.uint8)
-    )
+def grey_view(photo: Image.Image, random: np.random.Generator, contrast: float = 1) -> Image.Image:
+    """A fresh cover in the DCT paper's setting: most of the photo, grey, 256 × 256, flipped and turned at random."""
+    grey = np.asarray(crop(photo.convert("L").convert("F"), SIDE, Image.Resampling.BICUBIC, random))
+    view = Image.fromarray(np.clip(np.rint(128 + (grey - 128) * contrast), 0, 255).astype(np.uint8))
     return view.transpose(Image.Transpose(turn)) if (turn := random.integers(8)) < 7 else view
 
 

@@ -1,6 +1,7 @@
 """Train `learned`: PPO with an action and a reward for each block."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,9 +11,11 @@ from torch import Tensor, nn
 
 from stegra import dct, envelope, methods
 from stegra.analysis.covers import Preparation
+from stegra.carriers.base import Carrier
 from stegra.checkpoints import Checkpoint
 from stegra.coding.weights import Alphabet, Costs
 from stegra.errors import InputError
+from stegra.layouts import Plan
 from stegra.nets.agents import Mlp, clipped_loss
 from stegra.policies.coefficient_terms import CoefficientTerms
 from stegra.policies.network import Actor
@@ -20,15 +23,16 @@ from stegra.policies.pixel_terms import PixelTerms
 from stegra.policies.steering import SIZES, Steering
 from stegra.room import nominal_bytes
 from stegra.training import embedding
-from stegra.training.adversary import Adversary, gabor, projections
+from stegra.training.adversary import Adversary, gabor, textures
 from stegra.training.photos import Photos, grey_view
 from stegra.training.run import Run
 from stegra.training.settings import PolicySettings
 
 _EXPLORATION = 0.3
-_RATES = (0.35, 0.65)
-_QUALITIES = (75, 85, 95)
-_MINIBATCHES = 1
+_RATES = (0.35, 0.6)
+# (JPEG quality, contrast). Each source has its own adversary, so that an excess in one cannot cancel a lack in another.
+_JPEG_SOURCES = ((75, 1.0), (85, 0.6), (95, 0.8))
+_LOSSLESS_SOURCES = ((0, 1.0), (0, 0.5))
 _ELASTICITY = 1.25  # one per cent more bits take this many per cent more changes
 
 
@@ -47,14 +51,15 @@ def train(folder: Path, out: Path, settings: PolicySettings) -> Checkpoint:
     model = nn.ModuleList([actor, critic]).to(run.device)
     rates = ((actor, settings.actor_rate), (critic, settings.critic_rate))
     optimiser = torch.optim.Adam([{"params": net.parameters(), "lr": rate} for net, rate in rates])
-    adversaries = {q: Adversary(gabor) for q in _QUALITIES} if settings.jpeg else {0: Adversary(projections)}
+    sources = _JPEG_SOURCES if settings.jpeg else _LOSSLESS_SOURCES
+    adversaries = [Adversary(gabor if settings.jpeg else textures) for _ in sources]
     periods = settings.episodes // settings.period
 
     for step, random in run.steps(periods, model, optimiser):
         optimiser.param_groups[0]["lr"] = settings.actor_rate * min(2 * (1 - step / periods), 1)
-        policy, qualities = actor.frozen(), random.choice(list(adversaries), settings.period)
-        episodes = [_play(photos, policy, adversaries[quality], int(quality), random) for quality in qualities]
-        for adversary in adversaries.values():
+        policy, turns = actor.frozen(), np.arange(settings.period) % len(sources)
+        episodes = [_play(photos, policy, adversaries[turn], *sources[turn], random) for turn in turns]
+        for adversary in adversaries:
             adversary.fit()
         states, actions, rewards = (
             torch.from_numpy(np.concatenate([getattr(episode, name) for episode in episodes])).float().to(run.device)
@@ -64,13 +69,9 @@ def train(folder: Path, out: Path, settings: PolicySettings) -> Checkpoint:
             rewards = (rewards / (rewards.std() + 1e-12)).clamp(-6, 6)
             before, advantages = _log_density(actor(states), actions), rewards - critic(states)[:, 0]
         for _ in range(settings.epochs):
-            for batch in torch.randperm(len(states)).chunk(_MINIBATCHES):
-                loss, facts = clipped_loss(
-                    _log_density(actor(states[batch]), actions[batch]) - before[batch], advantages[batch]
-                )
-                error = (critic(states[batch])[:, 0] - rewards[batch]).square().mean()
-                run.descend(loss + error, optimiser)
-                run.log(**facts)
+            loss, facts = clipped_loss(_log_density(actor(states), actions) - before, advantages)
+            run.descend(loss + (critic(states)[:, 0] - rewards).square().mean(), optimiser)
+            run.log(**facts)
         run.log(exposure=float(np.mean([episode.exposure for episode in episodes])))
     return run.finish(actor.frozen().checkpoint((CoefficientTerms if settings.jpeg else PixelTerms).kind))
 
@@ -79,10 +80,12 @@ def _log_density(means: Tensor, actions: Tensor) -> Tensor:
     return -((actions - means) / _EXPLORATION).square().sum(1) / 2
 
 
-def _play(photos: Photos, policy: Actor, adversary: Adversary, quality: int, random: np.random.Generator) -> Episode:
+def _play(
+    photos: Photos, policy: Actor, adversary: Adversary, quality: int, contrast: float, random: np.random.Generator
+) -> Episode:
     """A block is charged for what it adds to the detector's score, and paid for the bits that it spares the others."""
     for _ in range(20):
-        cover = Preparation(quality=quality or None).of_pixels(grey_view(photos.draw(random), random))
+        cover = Preparation(quality=quality or None).of_pixels(grey_view(photos.draw(random), random, contrast))
         carrier = methods.choose(cover, "learned").carrier
         steering, size = (
             Steering(carrier, methods.base_costs(carrier)),
@@ -93,11 +96,7 @@ def _play(photos: Photos, policy: Actor, adversary: Adversary, quality: int, ran
         actions = policy(states) + _EXPLORATION * random.standard_normal((len(states), SIZES[-1]), np.float32)
         plan, carried = steering.plan(actions), np.zeros(len(carrier.numbers), np.float32)
 
-        def noted(numbers: np.ndarray, lattice: int, plan=plan, carried=carried, carrier=carrier, bits=bits) -> Costs:
-            costs, (view,) = plan.steer(numbers, lattice), carrier.lattice(carried, lattice)
-            view[:] = _entropies(costs, bits / 4).reshape(view.shape)
-            return costs
-
+        noted = partial(_noted, plan, carrier, bits, carried)
         if stego := embedding.embedded(carrier, [replace(plan, steer=noted)], size, random):
             charges = adversary.charge(embedding.plane(carrier, carrier.numbers), stego)
             exposure, (grid,) = float(charges.sum()), carrier.grids(carried)
@@ -106,6 +105,14 @@ def _play(photos: Photos, policy: Actor, adversary: Adversary, quality: int, ran
             rewards = _ELASTICITY * exposure * shares - reached
             return Episode(states, actions, rewards.ravel(), exposure)
     raise InputError(f"the images in {photos.folder} are too flat to train on")
+
+
+def _noted(plan: Plan, carrier: Carrier, bits: int, carried: np.ndarray, numbers: np.ndarray, lattice: int) -> Costs:
+    """Steer as the plan does, and note in `carried` how many bits that puts on each number."""
+    assert plan.steer
+    costs, (view,) = plan.steer(numbers, lattice), carrier.lattice(carried, lattice)
+    view[:] = _entropies(costs, bits / 4).reshape(view.shape)
+    return costs
 
 
 def _entropies(costs: Costs, bits: float) -> np.ndarray:
