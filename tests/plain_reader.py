@@ -1,0 +1,207 @@
+"""A slow reader that follows docs/format.md line by line, and imports nothing of stegra."""
+
+import hmac
+import math
+import struct
+import unicodedata
+import zlib
+from contextlib import suppress
+from fractions import Fraction
+from itertools import product
+
+import jpeglib
+import numpy as np
+from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.ciphers import Cipher, algorithms
+from cryptography.hazmat.primitives.ciphers.aead import AESGCMSIV
+from cryptography.hazmat.primitives.kdf.argon2 import Argon2id
+from PIL import Image
+
+BAND = [(u, v) for u, v in product(range(8), repeat=2) if 2 <= u + v <= 8]
+LATTICES = [(0, 0), (0, 1), (1, 1), (1, 0)]
+FRAMES = [(104, 2048, 2), (104, 2048, 6), (258, 4096, 2), (258, 4096, 4), (600, 8192, 6)]
+PUBLIC = b"stegra head"
+
+
+def carriers(path):
+    """Each as (number, its lattice, whether raster may use it) triples."""
+    image = Image.open(path)
+    if image.format == "JPEG":
+        jpeg = jpeglib.read_dct(str(path))
+        planes = [plane for plane in (jpeg.Y, jpeg.Cb, jpeg.Cr) if plane is not None]
+        yield [(int(n), (r % 2, c % 2), (u, v) in BAND) for p in planes for (r, c, u, v), n in np.ndenumerate(p)]
+        return
+    pixels = np.atleast_3d(np.asarray(image)).astype(int)
+    if image.mode.endswith("A"):
+        pixels = pixels[..., :-1] * (pixels[..., -1:] > 0)
+    if (pixels == pixels[..., :1]).all():
+        pixels = pixels[..., :1]
+    if image.mode.startswith("I") and not (pixels % 257).any():
+        pixels //= 257
+    yield [(int(n), (r % 2, c % 2), False) for (r, c, _), n in np.ndenumerate(pixels)]
+    b = [[math.cos((2 * y + 1) * u * math.pi / 16) / 2 if u else math.sqrt(1 / 8) for y in range(8)] for u in range(8)]
+    bases = [np.rint(4096 * np.outer(b[u], b[v])).astype(int) for u, v in BAND]
+    corners = product(range(pixels.shape[2]), range(0, len(pixels) - 7, 8), range(0, pixels.shape[1] - 7, 8))
+    blocks = [pixels[y : y + 8, x : x + 8, channel] for channel, y, x in corners]
+    yield [((int((block * basis).sum()) + 3072) // 6144, None, True) for block in blocks for basis in bases]
+
+
+def subkey(key, label):
+    return hmac.digest(key, label.encode(), "sha256")
+
+
+def words(key, label, n):
+    stream = Cipher(algorithms.ChaCha20(subkey(key, label), bytes(16)), None).encryptor().update(bytes(4 * n))
+    return struct.unpack(f"<{n}I", stream)
+
+
+def permutation(key, label, n):
+    return sorted(range(n), key=words(key, label, n).__getitem__)
+
+
+def unmask(digits, m, key):
+    return [(digit - word) % m for digit, word in zip(digits, words(key, "mask", len(digits)), strict=True)]
+
+
+def image_key(passphrase, salt):
+    if isinstance(passphrase, bytes):
+        return hmac.digest(passphrase, salt, "sha256")
+    stretcher = Argon2id(salt=salt, length=32, iterations=3, lanes=4, memory_cost=65536)
+    return stretcher.derive(unicodedata.normalize("NFC", passphrase).encode())
+
+
+def unseal(key, sealed, header):
+    return AESGCMSIV(subkey(key, "seal")).decrypt(bytes(12), sealed, header)
+
+
+def group(m):
+    choices = [(d, (m**d).bit_length() - 1) for d in range(1, 16)]
+    return max((choice for choice in choices if choice[1] <= 24), key=lambda c: (Fraction(c[1], c[0]), -c[0]))
+
+
+def to_bytes(digits, m, n):
+    d, b = group(m)
+    values = [sum(digit * m**i for i, digit in enumerate(digits[at : at + d])) for at in range(0, len(digits), d)]
+    return (sum(value % 2**b << b * i for i, value in enumerate(values)) % 256**n).to_bytes(n, "little")
+
+
+def halves(node):
+    cut = len(node) - len(node) // 2
+    return node[:cut], node[cut:]
+
+
+def paired(node, combine):
+    first, second = halves(node)
+    return [combine(a, b) for a, b in zip(first, second, strict=False)] + first[len(second) :]
+
+
+def message_places(n, k):
+    def polarised(node):
+        if len(node) < 2:
+            return node
+        lesser = paired(node, lambda a, b: a * b // 2**30)[: len(node) // 2]
+        return polarised(paired(node, lambda a, b: a + b - a * b // 2**30)) + polarised(lesser)
+
+    values = polarised([k * 2**30 // n] * n)
+    chosen = set(sorted(range(n), key=lambda i: -values[i])[:k])
+    return [i in chosen for i in range(n)]
+
+
+def walk(word, is_message, m, wanted=True):
+    if len(set(is_message)) == 1:
+        return word if is_message[0] == wanted else []
+    first, second = halves(is_message)
+    return walk(paired(word, lambda a, b: (a + b) % m), first, m, wanted) + walk(halves(word)[1], second, m, wanted)
+
+
+def extract(numbers, m, count, key):
+    segments = math.ceil(len(numbers) / 2**18)
+    rows = len(numbers) // (64 * segments)
+    order, places = permutation(key, "order", 64 * rows), message_places(64 * rows, math.ceil(count / segments))
+    digits = []
+    for s in range(segments):
+        runs = [r * segments + (turn + s) % segments for r, turn in enumerate(words(key, "turns", rows))]
+        joined = [number for j in runs for number in numbers[64 * j : 64 * j + 64]]
+        digits += walk([joined[i] % m for i in order], places, m)
+    return unmask(digits[:count], m, key)
+
+
+def open_envelope(carrier, passphrase):
+    numbers = [number for number, _, _ in carrier]
+    h = min(len(numbers) // 4, max(len(numbers) // 64, 2**12), 2**17) // 64 * 64
+    t = len(numbers) // h
+    positions = [i * t + word % t for i, word in enumerate(words(PUBLIC, "positions", h))]
+    head = extract([numbers[at] for at in positions], 3, 141, PUBLIC)
+    key = image_key(passphrase, bytes(head[:81]))
+    header = to_bytes(unmask(head[81:], 3, subkey(key, "header")), 3, 11)
+    zero, version, m, layout, length = struct.unpack(">IBBBI", header)
+    if zero or version != 1:
+        return None
+    d, b = group(m)
+    count, keys = math.ceil(8 * length / b) * d, [subkey(key, f"body {i}") for i in range(4)]
+    if layout == 1:
+        digits = extract(numbers, m, count, keys[0])
+    elif layout == 4:
+        digits = []
+        for i, place in enumerate(LATTICES):
+            lattice = [number for number, where, _ in carrier if where == place]
+            digits += extract(lattice, m, count * (i + 1) // 4 - count * i // 4, keys[i])
+    else:
+        taken = set(positions)
+        digits = unmask(
+            [n for at, (n, _, usable) in enumerate(carrier) if usable and at not in taken][:count], m, keys[0]
+        )
+    return unseal(key, to_bytes(digits, m, length), header)
+
+
+def corrected(beliefs, is_message):
+    """Successive cancellation. A belief above zero is for the bit 0."""
+    if len(set(is_message)) == 1:
+        return [int(belief < 0 and not is_message[0]) for belief in beliefs]
+    first, second = halves(is_message)
+    sums = corrected(paired(beliefs, lambda a, b: math.copysign(min(abs(a), abs(b)), a * b)), first)
+    seconds = corrected([b + a * (1 - 2 * s) for a, b, s in zip(*halves(beliefs), sums, strict=True)], second)
+    return [s ^ b for s, b in zip(sums, seconds, strict=True)] + seconds
+
+
+def open_robust(path, passphrase):
+    luma = np.asarray(Image.open(path).convert("L"), float)
+
+    def waves(length):
+        u, y = np.ogrid[:512, :length]
+        return np.where(u == 0, 1, np.sqrt(2) * np.cos(np.pi * u * (2 * y + 1) / (2 * length))) * (u < length)
+
+    height, width = luma.shape
+    c = 256 / luma.size * waves(height) @ luma @ waves(width).T
+    c[1::2] *= np.sign(c[1, 0])
+    c[:, 1::2] *= np.sign(c[0, 1])
+    if c[1, 0] > c[0, 1]:
+        c, height, width = c.T, width, height
+    signs = bytes(int(c[u, v] > 0) for u, v in product(range(11), repeat=2) if 1 <= u + v <= 10)
+    key, ratio = image_key(passphrase, b"robust" + signs), min(max(math.log2(width / height), -2), 2)
+    u, v = np.mgrid[:512, :512].reshape(2, -1)
+    for (size, n, g), a in product(FRAMES, {math.floor(ratio), math.ceil(ratio)}):
+        listed = c.ravel()[np.argsort(u**2 * 2 ** (2 + a) + v**2 * 2 ** (2 - a), kind="stable")][400:]
+        terms = listed[permutation(key, f"places {size} {a}", g * n)]
+        terms *= 1 - 2 * (np.array(words(key, f"signs {size} {a}", g * n)) % 2)
+        symbols, places = terms.reshape(g, n).sum(axis=0) / math.sqrt(g), message_places(n, n - 8 * size)
+        for step in (14, 17, 20, 23, 26, 30, 35, 42, 50):
+            phases = symbols / step - np.array(words(key, f"dither {size} {a}", n)) / 2**32
+            data = np.packbits(walk(corrected(list(np.cos(2 * np.pi * phases)), places), places, 2, False)).tobytes()
+            with suppress(InvalidTag):
+                padded = unseal(subkey(key, data[:8].hex()), data[8:], b"")
+                return padded[2 : 2 + int.from_bytes(padded[:2])]
+    return None
+
+
+def read(path, passphrase):
+    """(kind, content), or None. A passphrase of bytes is a Key."""
+    for carrier in carriers(path):
+        with suppress(InvalidTag):
+            if payload := open_envelope(carrier, passphrase):
+                break
+    else:
+        payload = open_robust(path, passphrase)
+    if payload is None:
+        return None
+    return payload[0] & 0x7F, zlib.decompress(payload[1:], -15) if payload[0] & 0x80 else payload[1:]

@@ -1,0 +1,90 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from samples import KEY, folder_of_photos, photo, saved
+
+import stegra
+from stegra.checkpoints import Checkpoint
+from stegra.training import policy, run, stegot
+from stegra.training.settings import PolicySettings, StegOTSettings
+
+
+@pytest.fixture(scope="module")
+def photos(tmp_path_factory):
+    folder = folder_of_photos(tmp_path_factory.mktemp("training") / "photos", 4, 96)
+    (folder / "bad.png").write_bytes(b"not an image")
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("options", "format"), [("--method ppo", "PNG"), ("--method learned", "PNG"), ("--method learned --jpeg", "JPEG")]
+)
+def test_a_trained_policy_hides(photos, command, tmp_path, options, format):
+    facts = json.loads(
+        command("train", "policy", photos, *options.split(), "--episodes", 20, "-o", "run", "--json").stdout
+    )
+    assert "kl" in facts["curves"][-1]
+    assert {"curves.csv", "curves.png"} < {path.name for path in (tmp_path / "run").iterdir()}
+    stego = stegra.hide(saved(photo(), format), "x", KEY, options.split()[1], weights=facts["weights"])
+    assert stegra.reveal(stego.data, KEY).text == "x"
+
+
+def test_an_interrupted_run_ends_as_an_unbroken_one_does(photos, tmp_path, monkeypatch):
+    settings = PolicySettings(episodes=12, period=4)
+    whole, save = policy.train(photos, tmp_path / "whole", settings), run.Run._save
+
+    def save_and_stop(*arguments):
+        save(*arguments)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(run, "_SECONDS_BETWEEN_SAVES", 0)
+        patch.setattr(run.Run, "_save", save_and_stop)
+        policy.train(photos, tmp_path / "broken", settings)
+    assert Checkpoint.load(tmp_path / "broken/state.safetensors", "training").facts["step"] == 1
+    assert policy.train(photos, tmp_path / "broken", settings).identity() == whole.identity()
+    with pytest.raises(stegra.InputError, match="other settings"):
+        policy.train(photos, tmp_path / "broken", PolicySettings(episodes=16, period=4))
+
+
+def test_a_user_s_own_stegot_model_is_needed_to_reveal(photos, tmp_path):
+    stegot.train(photos, tmp_path, StegOTSettings(steps=2, batch=1, mcot=False))
+    weights = tmp_path / run.WEIGHTS
+    stego = stegra.hide_image(photo(), photo("chelsea"), KEY, "stegot", weights=weights)
+    assert stegra.compare(photo("chelsea"), stegra.reveal_image(stego.data, KEY, weights=weights)).psnr > 30
+    with pytest.raises(stegra.InputError, match="other StegOT weights"):
+        stegra.reveal_image(stego.data, KEY)
+    with pytest.raises(stegra.InputError, match="stegot weights, not ppo"):
+        stegra.hide(photo(), "x", KEY, "ppo", weights=weights)
+
+
+RANKS = """
+import os, sys
+from pathlib import Path
+from stegra.training import policy, stegot, xunet
+from stegra.training.settings import *
+
+for number, (module, settings) in enumerate([
+    (xunet, XuNetSettings(steps=3, pairs=2, crop=32)),
+    (policy, PolicySettings(episodes=12, period=4)),
+    (policy, PolicySettings(method="learned", episodes=12, period=6)),
+    (stegot, StegOTSettings(steps=2, batch=1)),
+]):
+    with open(f"rank{os.environ['RANK']}", "a") as file:
+        print(module.train(Path(sys.argv[1]), Path(str(number)), settings).identity().hex(), file=file)
+"""
+
+
+def test_two_processes_end_with_equal_weights(photos, tmp_path):
+    (tmp_path / "ranks.py").write_text(RANKS)
+    launch = "-m torch.distributed.run --nproc-per-node 2 --rdzv-backend c10d --rdzv-endpoint 127.0.0.1:0 --local-addr 127.0.0.1 ranks.py"
+    done = subprocess.run(
+        [sys.executable, *launch.split(), photos], cwd=tmp_path, capture_output=True, text=True, timeout=400
+    )
+    assert done.returncode == 0, done.stderr
+    first, second = ((tmp_path / f"rank{rank}").read_text().split() for rank in (0, 1))
+    assert first == second
+    assert len(set(first)) == 4
+    assert policy.train(photos, tmp_path / "alone", PolicySettings(episodes=12, period=4)).identity().hex() != first[1]
