@@ -26,7 +26,9 @@ def test_hill():
 
 
 def test_s_uniward():
-    np.testing.assert_allclose(s_uniward(GREY[..., None])[..., 0], conseal.suniward._costmap.compute_cost(GREY), rtol=1e-3)
+    np.testing.assert_allclose(
+        s_uniward(GREY[..., None])[..., 0], conseal.suniward._costmap.compute_cost(GREY), rtol=1e-3
+    )
 
 
 def test_channels_are_weighed_each_on_its_own():

@@ -111,7 +111,8 @@ def test_a_failed_write_leaves_nothing_and_harms_nothing(tmp_path, monkeypatch, 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs files without names")
 def test_a_kill_during_a_write_leaves_nothing(tmp_path):
-    script = "import os, pathlib; from stegra import output; os.fsync = lambda _: os.kill(os.getpid(), 9); output.write(pathlib.Path('x'), b'plain')"
+    script = "import os, pathlib; from stegra import output;"
+    script += "os.fsync = lambda _: os.kill(os.getpid(), 9); output.write(pathlib.Path('x'), b'plain')"
     assert subprocess.run([sys.executable, "-c", script], cwd=tmp_path).returncode == -9
     assert os.listdir(tmp_path) == []
 

@@ -79,7 +79,8 @@ for number, (module, settings) in enumerate([
 
 def test_two_processes_end_with_equal_weights(photos, tmp_path):
     (tmp_path / "ranks.py").write_text(RANKS)
-    launch = "-m torch.distributed.run --nproc-per-node 2 --rdzv-backend c10d --rdzv-endpoint 127.0.0.1:0 --local-addr 127.0.0.1 ranks.py"
+    launch = "-m torch.distributed.run --nproc-per-node 2 --rdzv-backend c10d"
+    launch += " --rdzv-endpoint 127.0.0.1:0 --local-addr 127.0.0.1 ranks.py"
     done = subprocess.run(
         [sys.executable, *launch.split(), photos], cwd=tmp_path, capture_output=True, text=True, timeout=400
     )

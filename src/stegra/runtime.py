@@ -14,6 +14,7 @@ from numba.core.runtime import rtsys
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_jit: Any = numba.jit  # its type stubs lack some of these options
 _OPTIONS = {"error_model": "numpy", "fastmath": {"contract", "nnan", "nsz"}, "no_cfunc_wrapper": True}
 
 
@@ -28,7 +29,7 @@ class _QuickCache(FunctionCache):
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile on first use and cache on disk. Kernels release the GIL, so plain threads share the work."""
-    compiled = numba.jit(function, nogil=True, **_OPTIONS)
+    compiled = _jit(function, nogil=True, **_OPTIONS)
     with suppress(RuntimeError):  # nowhere to write a cache: compile in each process
         compiled._cache = _QuickCache(function)
     return compiled
@@ -36,7 +37,7 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 
 def inline(function: Callable[..., Any]) -> Callable[..., Any]:
     """A helper of kernels. Keep it in their file: numba's cache does not notice a change in another."""
-    return numba.jit(function, no_cpython_wrapper=True, forceinline=True, **_OPTIONS)
+    return _jit(function, no_cpython_wrapper=True, forceinline=True, **_OPTIONS)
 
 
 def cores() -> int:

@@ -94,7 +94,7 @@ class Secret:
             unpacker = zlib.decompressobj(-15)
             try:
                 content = unpacker.decompress(content, limits.SECRET_BYTES + 1)
-            except zlib.error:
+            except zlib.error:  # type: ignore[misc]  # its stubs declare an instance
                 raise malformed() from None
             limits.check(len(content), limits.SECRET_BYTES, "the secret unpacks to {} bytes")
             if not unpacker.eof:

@@ -55,7 +55,7 @@ def histograms(family: Family, plane: Plane) -> np.ndarray:
     """All of a family's histograms, end to end, as counts for each pixel."""
     tops = range(0, max(len(plane.values) - SMALLEST_SIDE, 1), _STRIP)
     strips = [Plane(plane.values[top : top + _STRIP + 7], plane.step) for top in tops]
-    counts = sum(np.concatenate(list(family(strip))) for strip in strips)
+    counts = np.sum([np.concatenate(list(family(strip))) for strip in strips], axis=0)
     return (counts / plane.values.size).astype(np.float32)
 
 
@@ -127,9 +127,8 @@ def _residuals(x: np.ndarray) -> Iterator[tuple[Residuals, Residuals, int, tuple
 
     def filtered(taps: np.ndarray) -> np.ndarray:
         half = len(taps) // 2
-        return sum(
-            np.float32(weight) * at(y - half, across - half) for (y, across), weight in np.ndenumerate(taps) if weight
-        )
+        terms = (np.float32(tap) * at(y - half, across - half) for (y, across), tap in np.ndenumerate(taps) if tap)
+        return reduce(np.add, terms)
 
     ways = ((0, 1), (0, -1), (1, 0), (-1, 0), (1, 1), (-1, -1), (1, -1), (-1, 1))
     first = [at(*way) - at(0, 0) for way in ways]

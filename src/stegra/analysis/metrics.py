@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -47,7 +48,7 @@ def ssim(a: np.ndarray, b: np.ndarray) -> float:
     """Eq. 14 of the DCT paper with scikit-image's defaults: 7×7 windows, sample covariance, the mean over channels."""
     count = _WINDOW**2
     c1, c2 = (0.01 * 255 * count) ** 2, (0.03 * 255) ** 2 * count * (count - 1)
-    exact = np.int32 if a.dtype == b.dtype == np.uint8 else np.float64
+    exact: Any = np.int32 if a.dtype == b.dtype == np.uint8 else np.float64
 
     def total(top: int) -> float:
         x, y = (image[top : top + _STRIP + _WINDOW - 1].astype(exact) for image in (a, b))

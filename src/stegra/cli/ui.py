@@ -1,5 +1,7 @@
 """stegra ui"""
 
+import sys
+
 import click
 
 from stegra import extras
@@ -22,6 +24,6 @@ def ui(port: int, browser: bool) -> None:
     listener = listen(port)
     address = f"http://127.0.0.1:{listener.getsockname()[1]}/"
     console.say(f"stegra is at {address} (Ctrl-C stops it)")
-    if browser and click.get_text_stream("stdout").isatty():
+    if browser and sys.stdout.isatty():
         click.launch(address)
     serve(listener)

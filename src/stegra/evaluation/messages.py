@@ -47,7 +47,7 @@ def run(folder: Path, paths: list[Path], study: Study, cache: Path, cluster: str
         _job(path, name, index, arms, detectors, study)
         for index, (path, name) in enumerate(zip(paths, names, strict=True))
     ]
-    places = trials.run(jobs, cache, cluster, trials.version_of(study.methods))
+    places = trials.run(jobs, cache, cluster)
     covers = [trials.load(place[0]) for place in places]
     failures = [
         {"image": name, **cover.facts} for name, cover in zip(names, covers, strict=True) if "error" in cover.facts
@@ -90,6 +90,7 @@ def _job(
             message_trials.embed,
             (*shared, method, rate, index < study.lpips, study.score),
             f"{study.seed} {name} {rate}",
+            trials.weights_digest(method),
         )
         for method, rate in arms
     ]

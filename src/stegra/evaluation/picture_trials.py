@@ -52,7 +52,8 @@ def hide(contents: list[bytes], random: Random, method: str, lpips: bool, attack
         "recovered": colours(back),
     }
     for side, pair in (("stego", ("cover", "stego")), ("secret", ("secret", "recovered"))):
-        measured = asdict(comparison.measure(*np.broadcast_arrays(*(images[one] for one in pair)), lpips))
+        before, after = np.broadcast_arrays(*(images[one] for one in pair))
+        measured = asdict(comparison.measure(before, after, lpips))
         facts |= {f"{side}_{measure}": value for measure, value in measured.items() if value is not None}
     facts["exact"] = facts["secret_mse"] == 0
     if name == "stegot" and attack and not bypass:

@@ -36,13 +36,18 @@ _COLUMNS = {
 
 
 def run(folder: Path, paths: list[Path], study: Study, cache: Path, cluster: str | None) -> Evaluation:
-    jobs = []
+    jobs, digests = [], {method: trials.weights_digest(method) for method in study.methods}
     for _, group in groupby(sorted(paths, key=lambda path: (path.parent, path.name)), key=lambda path: path.parent):
         members = list(group)
         for index, pair in enumerate(list(zip(members, members[1:] + members[:1], strict=True))[: study.limit or None]):
             seed, choices = f"{study.seed} {pair[0].name}", (index < study.lpips, index < study.attacks, index == 0)
-            jobs.append(Job(pair, [Trial(picture_trials.hide, (method, *choices), seed) for method in study.methods]))
-    places = trials.run(jobs, cache, cluster, trials.version_of(study.methods))
+            jobs.append(
+                Job(
+                    pair,
+                    [Trial(picture_trials.hide, (method, *choices), seed, digests[method]) for method in study.methods],
+                )
+            )
+    places = trials.run(jobs, cache, cluster)
     rows = [
         {
             "set": job.paths[0].parent.name,
@@ -57,10 +62,10 @@ def run(folder: Path, paths: list[Path], study: Study, cache: Path, cluster: str
     if not rows:
         raise InputError(f"no pair in {folder} could be evaluated; of {failures[0]['image']}: {failures[0]['error']}")
     summary = [
-        {"set": name, "method": method, **summaries.means(members)}
+        {"set": name, "method": method, **summaries.means(found)}
         for name in dict.fromkeys(row["set"] for row in rows)
         for method in study.methods
-        if (members := [row for row in rows if (row["set"], row["method"]) == (name, method)])
+        if (found := [row for row in rows if (row["set"], row["method"]) == (name, method)])
     ]
     by_method = {method: [row for row in rows if row["method"] == method] for method in study.methods}
     differences = summaries.differences(by_method, ["stego_psnr_y", "secret_psnr_y"])

@@ -22,7 +22,8 @@ def differences(arms: dict[str, list[Row]], names: Sequence[str]) -> list[Row]:
     """For every two methods, the first less the second, over the images that both managed."""
     found = []
     for (first, ones), (second, others) in combinations(arms.items(), 2):
-        by_image, row = {other["image"]: other for other in others}, {}
+        by_image = {other["image"]: other for other in others}
+        row: Row = {}
         for name in names:
             both = [
                 one[name] - other[name]

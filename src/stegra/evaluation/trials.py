@@ -3,13 +3,14 @@
 import hashlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
+from importlib.metadata import version
 from pathlib import Path
 from random import Random
 from typing import Any
 
 from stegra import batch, output
-from stegra.checkpoints import Checkpoint
+from stegra.checkpoints import SHIPPED, Checkpoint
 from stegra.errors import StegoError
 from stegra.formats.source import file_bytes
 
@@ -23,6 +24,8 @@ class Trial:
     function: Callable[..., tuple[dict[str, Any], dict[str, Any]]]
     arguments: tuple[Any, ...]
     seed: str
+    weights: bytes = b""
+    """A digest of the weights that it uses: with others, its kept result is out of date."""
 
 
 @dataclass(frozen=True)
@@ -33,14 +36,16 @@ class Job:
     trials: list[Trial]
 
 
-def run(jobs: list[Job], cache_folder: Path, cluster: str | None, version: bytes) -> list[list[Path]]:
-    """Where each trial's result lies. A failed trial's facts are {"error": why}. A new `version` outdates results."""
+def run(jobs: list[Job], cache_folder: Path, cluster: str | None) -> list[list[Path]]:
+    """Where each trial's result lies. A failed trial's facts are {"error": why}."""
     output.make_folder(cache_folder)
     places, missing = [], []
     for job in jobs:
-        content = b"".join(_digest(_contents(path)) for path in job.paths) + version + _code()
+        content = b"".join(_digest(_contents(path)) for path in job.paths) + version("stegra").encode()
         names = [
-            hashlib.sha256(content + repr((t.function.__name__, t.arguments, t.seed)).encode()).hexdigest()[:32]
+            hashlib.sha256(content + repr((t.function.__name__, t.arguments, t.seed, t.weights)).encode()).hexdigest()[
+                :32
+            ]
             for t in job.trials
         ]
         places.append([cache_folder / name for name in names])
@@ -58,10 +63,10 @@ def run(jobs: list[Job], cache_folder: Path, cluster: str | None, version: bytes
 load = partial(Checkpoint.load, kind=_KIND)
 
 
-def version_of(methods: tuple[str, ...]) -> bytes:
-    """Changes with the weights files that the methods name."""
-    files = [Path(variant) for method in methods if (variant := method.partition(":")[2])]
-    return b"".join(hashlib.sha256(file.read_bytes()).digest() for file in files if file.is_file())
+def weights_digest(method: str) -> bytes:
+    name, _, variant = method.partition(":")
+    files = [Path(variant)] if Path(variant).is_file() else sorted(SHIPPED.glob(f"{name}*.safetensors"))
+    return b"".join(hashlib.sha256(file.read_bytes()).digest() for file in files)
 
 
 def _contents(path: Path) -> bytes | StegoError:
@@ -89,10 +94,3 @@ def _attempts(contents: list[bytes | StegoError], trials: dict[str, Trial]) -> I
         except StegoError as error:
             facts, arrays = {"error": str(error)}, {}
         yield name, Checkpoint(_KIND, arrays, facts)
-
-
-@cache
-def _code() -> bytes:
-    from importlib.metadata import version
-
-    return version("stegra").encode()

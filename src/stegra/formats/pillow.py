@@ -78,7 +78,7 @@ def orientation(image: Image.Image) -> int:
         value = image.getexif().get(ExifTags.Base.Orientation)
     except Exception:  # viewers ignore EXIF data that they cannot parse
         return 1
-    return value if value in range(1, 9) else 1
+    return int(value) if value is not None and value in range(1, 9) else 1
 
 
 def plain(image: Image.Image) -> Image.Image:
@@ -144,11 +144,16 @@ def read(image: Image.Image, data: bytes) -> Bitmap:
     return Bitmap(format, data, samples, mode.endswith("A"), write)
 
 
+def raw_layout(image: Image.Image) -> Any:
+    """How the samples lie in the file, which `mode` does not tell. Known only until the image is loaded."""
+    return next((tile.args for tile in getattr(image, "tile", ())), None)
+
+
 def _check_depth(image: Image.Image) -> None:
     """Refuse what Pillow would silently rescale."""
     bits = 16 if image.mode.startswith("I") else 8
     stored = max(getattr(image, "tag_v2", {}).get(ExifTags.Base.BitsPerSample, (bits,)))
-    arguments = image.tile[0].args if image.tile else None
+    arguments = raw_layout(image)
     if image.format == "PPM" and isinstance(arguments, tuple) and arguments[-1] not in (1, (1 << bits) - 1):
         raise ImageError(f"the PNM file's values go up to {arguments[-1]}, which is not supported", "save it as a PNG")
     if image.mode == "1":

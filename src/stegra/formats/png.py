@@ -97,7 +97,7 @@ def read(data: bytes) -> Bitmap:
 def _inflate(stream: bytes, size: int) -> np.ndarray:
     try:
         rows = zlib.decompressobj().decompress(stream, size)
-    except zlib.error:
+    except zlib.error:  # type: ignore[misc]  # its stubs declare an instance
         raise _damaged("its picture data is corrupt") from None
     if len(rows) < size:
         raise _damaged("its picture data is cut short")

@@ -4,7 +4,7 @@ import logging
 import math
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import replace
 
 import numpy as np
 
@@ -69,7 +69,7 @@ def _as_message(
     stego = message.hide_payload(cover, payload, locks)
     stego_psnr = metrics.errors(visible(cover.file.data), visible(stego.data)).psnr
     return PictureStego(
-        **asdict(stego) | {"notes": stego.notes + notes}, stego_psnr=stego_psnr, secret_psnr=secret_psnr
+        **vars(replace(stego, notes=stego.notes + notes)), stego_psnr=stego_psnr, secret_psnr=secret_psnr
     )
 
 

@@ -27,7 +27,7 @@ class Picture:
         try:
             file = file_bytes(source)
             opened = pillow.identify(file)
-            format, is_deep = str(opened.format).lower(), "16" in str(opened.tile[:1] and opened.tile[0].args)
+            format, is_deep = str(opened.format).lower(), "16" in str(pillow.raw_layout(opened))
             is_still = format == "mpo" or not getattr(opened, "is_animated", False)
             is_whole = is_still and not is_deep and opened.mode in ("1", "P", "L", "LA", "RGB", "RGBA")
             image = pillow.plain(pillow.upright(opened))

@@ -24,8 +24,8 @@ _KINK = (dct.BASIS[:, 0] - dct.BASIS[:, 1]).astype(np.float32)
 
 class CoefficientTerms:
     kind = "learned-jpeg"
-    start = np.float32([0, 0, 0, 0.3, 0, 0, 0, 0])
-    reach = np.float32([1, 0.5, 0.25, 1, 0.4, 1, 1, 1])
+    start = np.array([0, 0, 0, 0.3, 0, 0, 0, 0], np.float32)
+    reach = np.array([1, 0.5, 0.25, 1, 0.4, 1, 1, 1], np.float32)
 
     def __init__(self, carrier: Coefficients, costs: np.ndarray) -> None:
         self.carrier, self.costs = carrier, self._flat_blocks(carrier, costs)
@@ -41,7 +41,7 @@ class CoefficientTerms:
         def of_grid(grid: int) -> np.ndarray:
             sums = np.empty((3, self.cover[grid].size // 64), np.float32)
             _add_up(self.cover[grid].reshape(-1, 64), self.costs[grid].reshape(-1, 64), sums)
-            ease, nonzero, total = np.log(sums + np.float32([[1e-6], [1], [1]]))
+            ease, nonzero, total = np.log(sums + np.array([[1e-6], [1], [1]], np.float32))
             coarseness = np.full_like(ease, 1.5 * np.log(self.steps[grid].mean() / 14))
             return np.stack(
                 [3 - ease, 1.5 * (nonzero - 2.7), 2 * (total - nonzero) - 1.5, np.clip(coarseness, -1.4, 1.1)], axis=1
@@ -77,7 +77,7 @@ class CoefficientTerms:
 def _add_up(blocks: np.ndarray, costs: np.ndarray, sums: np.ndarray) -> None:
     """For each block: its inverse costs, and the count and the sum of its non-zero AC magnitudes."""
     for block in range(len(blocks)):
-        ease, nonzero, total = 0, 0, 0
+        ease = nonzero = total = np.int32(0)
         for k in range(64):
             magnitude = np.int32(abs(blocks[block, k])) * np.int32(k > 0)
             ease += np.int32(min(np.float32(1 << 20) / costs[block, k], np.float32(1 << 24)))  # whole numbers vectorise

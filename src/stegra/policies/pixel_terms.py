@@ -17,8 +17,8 @@ _ONE = np.float32(1)
 
 class PixelTerms:
     kind = "learned-pixels"
-    start = np.float32([0, 0, 0.8, 0, 0, 0, 0, 0])
-    reach = np.float32([1, 1, 1.5, 1.5, 1, 1, 1.5, 0.6])
+    start = np.array([0, 0, 0.8, 0, 0, 0, 0, 0], np.float32)
+    reach = np.array([1, 1, 1.5, 1.5, 1, 1, 1.5, 0.6], np.float32)
 
     def __init__(self, carrier: Pixels, costs: np.ndarray) -> None:
         self.cover, self.costs = carrier.planes, costs.reshape(carrier.planes.shape)

@@ -38,7 +38,7 @@ class Round:
 def standardised(blocks: Blocks) -> np.ndarray:
     scaled = np.log1p(blocks.features)
     scaled[:, 2] = blocks.features[:, 2]
-    return (scaled - np.float32([4.5, 4.5, 0.35, 3.2])) / np.float32([2, 2, 0.25, 0.8])
+    return (scaled - np.array([4.5, 4.5, 0.35, 3.2], np.float32)) / np.array([2, 2, 0.25, 0.8], np.float32)
 
 
 def wanted(carrier: BlockDct | Coefficients, bits: int) -> float:
@@ -55,7 +55,9 @@ def rounds(blocks: Blocks, need: float, score: Scorer, random: np.random.Generat
         if not len(candidates) or filled >= need:
             break
         pooled = features[available][:: len(candidates) // _SHORTLIST + 1]
-        summary = np.float32([*pooled.mean(axis=0), *pooled.std(axis=0), 1 - filled / need, share])  # b is eq. 6
+        summary = np.array(
+            [*pooled.mean(axis=0), *pooled.std(axis=0), 1 - filled / need, share], np.float32
+        )  # b is eq. 6
         scores = score(features[candidates], summary)
         # Sorting after adding Gumbel noise is the same as sampling one by one without replacement.
         order = candidates[np.argsort(-(scores + random.gumbel(size=len(scores)) if random else scores), kind="stable")]
@@ -94,7 +96,7 @@ def plan_for(carrier: BlockDct | Coefficients, chosen: np.ndarray) -> Plan:
     costs = np.full((len(carrier.numbers) // 64, 64), np.inf, np.float32)
     components = carrier.jpeg.components
     owners = np.searchsorted(np.cumsum([c.rows * c.columns for c in components]), chosen, side="right")
-    costs[chosen, 1:] = np.square(np.float32([c.steps.ravel()[1:] for c in components]))[owners]
+    costs[chosen, 1:] = np.square(np.array([c.steps.ravel()[1:] for c in components], np.float32))[owners]
     return Plan(carrier.costs(costs))
 
 

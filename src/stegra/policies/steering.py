@@ -22,7 +22,7 @@ ACTIONS = 8
 SIZES = (4, 32, 32, ACTIONS)
 
 _SAMPLE = 4096
-_CENTRES, _SPREADS = np.float32([1.2, 0, 0, 0]), np.float32([0.8, 1, 1, 1])
+_CENTRES, _SPREADS = np.array([1.2, 0, 0, 0], np.float32), np.array([0.8, 1, 1, 1], np.float32)
 
 
 class Terms(Protocol):

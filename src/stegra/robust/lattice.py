@@ -79,7 +79,7 @@ class Lattice:
         A resizing filter weakens the higher frequencies. Several amounts of that are tried, and undone.
         """
         symbols = (spectrum.take(self.places) * self.signs * np.exp(_BLURS[:, None, None] * self._height)).sum(axis=1)
-        phases = np.float32(2 * np.pi) * (symbols / np.float32(STEPS)[:, None, None] - self._dither).reshape(
+        phases = np.float32(2 * np.pi) * (symbols / np.array(STEPS, np.float32)[:, None, None] - self._dither).reshape(
             -1, self.frame.symbols
         )
         coherence = np.cos(2 * phases).mean(axis=1)

@@ -1,4 +1,4 @@
-"""The detector that `learned` is trained against. Its features are none of those of the detectors that judge the method.
+"""The detector that `learned` is trained against. The detectors that judge the method use other features.
 
 Its score is a weighted sum of histograms, and so a sum over positions: each block can be charged for its own changes.
 """
@@ -16,7 +16,9 @@ from stegra.analysis.features import Plane, phases
 Bins = Iterator[tuple[np.ndarray, int]]
 """For each histogram, the bin of each position [height, width], and how many bins there are."""
 
-_SQUARES = np.float32([-np.outer(taps, taps) / taps[2] ** 2 for taps in ([0, 1, -2, 1, 0], [1, -4, 6, -4, 1])])
+_SQUARES = np.array(
+    [-np.outer(taps, taps) / taps[2] ** 2 for taps in ([0, 1, -2, 1, 0], [1, -4, 6, -4, 1])], np.float32
+)
 _COVERS = 256
 _MEMORY = 150  # episodes that the stego's shift is averaged over
 _RIDGE = 0.3  # in the units of a square-rooted count, whose own noise has a variance of ¼

@@ -43,7 +43,7 @@ def grey_view(photo: Image.Image, random: np.random.Generator, contrast: float =
     """A fresh cover in the DCT paper's setting: most of the photo, grey, 256 × 256, flipped and turned at random."""
     grey = np.asarray(crop(photo.convert("L").convert("F"), SIDE, Image.Resampling.BICUBIC, random))
     view = Image.fromarray(np.clip(np.rint(128 + (grey - 128) * contrast), 0, 255).astype(np.uint8))
-    return view.transpose(Image.Transpose(turn)) if (turn := random.integers(8)) < 7 else view
+    return view.transpose(Image.Transpose(turn)) if (turn := int(random.integers(8))) < 7 else view
 
 
 def crop(photo: Image.Image, side: int, resampling: Image.Resampling, random: np.random.Generator) -> Image.Image:

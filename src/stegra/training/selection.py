@@ -56,7 +56,7 @@ class Agent(nn.Module):
         targets = torch.tensor(returns, dtype=torch.float32, device=run.device)
         summaries = torch.from_numpy(np.stack([one.summary for _, one in states])).to(run.device)
         with torch.no_grad():
-            before = [self._log_probabilities(*state, run.device) for state in states]
+            before = [self._log_probabilities(*state) for state in states]
             advantages = targets - self.critic(summaries)[:, 0]  # eq. 17
             for turn in np.unique(turns):  # what the critic misses about this cover is the same in all of its episodes
                 advantages[turns == turn] -= advantages[turns == turn].mean()
@@ -66,13 +66,14 @@ class Agent(nn.Module):
             for batch in np.resize(
                 random.permutation(len(states)), (batches, min(self.settings.batch, -(-len(states) // batches)))
             ):
-                moved = torch.cat([self._log_probabilities(*states[i], run.device) - before[i] for i in batch])
+                moved = torch.cat([self._log_probabilities(*states[i]) - before[i] for i in batch])
                 loss, facts = clipped_loss(moved, torch.cat([advantages[i].expand(len(before[i])) for i in batch]))
                 error = (self.critic(summaries[batch])[:, 0] - targets[batch]).square().mean()  # eq. 19
                 run.descend(loss + error, self.optimiser)
                 run.log(critic_loss=error, **facts)
 
-    def _log_probabilities(self, features: np.ndarray, state: Round, device: torch.device) -> Tensor:
+    def _log_probabilities(self, features: np.ndarray, state: Round) -> Tensor:
+        device = next(self.parameters()).device
         inputs = np.hstack([features[state.available], np.tile(state.summary, (state.available.sum(), 1))])
         picks = (np.cumsum(state.available) - 1)[state.picks]
         scores = self.actor(torch.from_numpy(inputs).to(device))[:, 0]

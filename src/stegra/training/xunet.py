@@ -77,6 +77,6 @@ def _batch(pairs: Sequence[np.ndarray], count: int, side: int, random: np.random
     crops = []
     for index in random.integers(len(pairs), size=count):
         top, left = (8 * random.integers((length - side) // 8 + 1) for length in pairs[index].shape[1:])
-        crop = np.rot90(pairs[index][:, top : top + side, left : left + side], random.integers(4), (1, 2))
+        crop = np.rot90(pairs[index][:, top : top + side, left : left + side], int(random.integers(4)), (1, 2))
         crops.append(crop[..., ::-1] if random.random() < 0.5 else crop)
     return torch.from_numpy(np.stack(crops))

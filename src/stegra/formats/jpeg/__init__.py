@@ -46,7 +46,7 @@ class Jpeg:
 
     def write(self, coefficients: np.ndarray) -> bytes:
         store = np.concatenate([coefficients.reshape(-1, 64), self._store[self._shown :]])
-        nonzero, scans = np.count_nonzero(store), self.structure.scans
+        nonzero, scans = int(np.count_nonzero(store)), self.structure.scans
         tokens = spread(lambda scan: tokenise(scan, self._walk(scan), store, nonzero), scans)
         frequencies: dict[Table, np.ndarray] = defaultdict(lambda: np.zeros((2, 256), np.int64))
         for scan, habits, listed in zip(scans, self._habits, tokens, strict=True):

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy import uint64 as u  # an unsigned index needs no check for negatives
@@ -70,7 +71,7 @@ def _peek(stream: np.ndarray, position: int) -> np.uint64:
 
 
 @inline
-def _field(bits: np.uint64, skip: int, size: int) -> int:
+def _field(bits: np.uint64, skip: int, size: int) -> Any:
     return np.int64(bits << u(skip) >> u(1) >> u(63 - size))
 
 

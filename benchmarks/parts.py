@@ -1,0 +1,93 @@
+"""The costs beside conseal's, and the coder beside pySTC, at 512 × 512."""
+
+import io
+import subprocess
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import conseal
+import numpy as np
+from PIL import Image
+from scipy import optimize
+from skimage import data
+
+from stegra import dct
+from stegra.coding import syndrome
+from stegra.coding.weights import Alphabet, Costs
+from stegra.costs.hill import hill
+from stegra.costs.uniward import j_uniward
+from stegra.formats.jpeg import Jpeg
+
+_PYSTC = """
+import ctypes, sys, time, numpy as np, pystc
+costs, bits = np.load("costs.npy"), int(sys.argv[1])
+cover, stego = np.full((2, len(costs)), 128, np.int32)
+three = np.stack([costs, 0 * costs, costs], 1).copy()
+message = np.random.default_rng(0).integers(2, size=bits, dtype=np.uint8)
+arrays = [np.ctypeslib.as_ctypes(array.ravel()) for array in (cover, three, message, stego)]
+started = time.perf_counter()
+pystc.stc.stc_hide(len(costs), *arrays[:2], bits, *arrays[2:])
+print(time.perf_counter() - started, costs[stego != 128].sum())
+"""
+
+
+def least_time(function: Callable[[], Any]) -> float:
+    """Of as many runs as fit in three seconds: at least two if they are short, and at most twenty."""
+    times: list[float] = []
+    while len(times) < 20 and (sum(times) < 3 or (len(times) < 2 and times[0] < 5)):
+        started = time.perf_counter()
+        function()
+        times.append(time.perf_counter() - started)
+    return min(times)
+
+
+def lost(costs: np.ndarray, spent: float, bits: float) -> str:
+    """The share of the payload that an ideal coder would have carried on top, at the same cost."""
+
+    def chance(strength: float) -> np.ndarray:
+        return 1 / (np.exp(np.minimum(strength * costs.astype(float), 600)) + 2)
+
+    p = chance(optimize.brentq(lambda strength: 2 * chance(strength) @ costs - spent, 0.1, 500))
+    return f"{1 + bits / (2 * p * np.log2(p) + (1 - 2 * p) * np.log2(1 - 2 * p)).sum():.1%}"
+
+
+def beside_references(pystc: str) -> Iterator[dict[str, str]]:
+    def row(task: str, peer: str, ours: float, theirs: float) -> dict[str, str]:
+        return {
+            "task": task,
+            "peer": peer,
+            "ours": f"{1e3 * ours:.2f} ms",
+            "theirs": f"{1e3 * theirs:.1f} ms",
+            "times as fast": f"{theirs / ours:.0f}",
+        }
+
+    grey, file = data.camera(), io.BytesIO()
+    Image.fromarray(grey).save(file, "jpeg", quality=85)
+    jpeg = Jpeg(file.getvalue())
+    blocks, steps = jpeg.planes(jpeg.coefficients)[0], jpeg.components[0].steps
+    decompressed = dct.to_plane(dct.inverse(blocks * steps.astype(float))).astype(float) + 128
+    theirs = least_time(partial(conseal.juniward._costmap.compute_cost, decompressed, steps))
+    yield row("J-UNIWARD costs", "conseal", least_time(partial(j_uniward, blocks, steps)), theirs)
+    conseal.set_backend(conseal.BACKEND_RUST)
+    theirs = least_time(partial(conseal.hill._costmap.compute_cost, grey))
+    yield row("HILL costs", "conseal in Rust", least_time(partial(hill, grey[..., None])), theirs)
+    np.save("costs.npy", costs := hill(grey[..., None]).ravel())
+    for rate in (0.2, 0.4):
+        numbers, digits = np.zeros(len(costs), np.int16), np.zeros(int(rate * len(costs) / np.log2(3)), np.uint8)
+
+        def embed(numbers: np.ndarray = numbers, digits: np.ndarray = digits) -> None:
+            numbers[:] = 0
+            syndrome.embed(numbers, Costs(costs, costs), Alphabet(3, -9, 9), digits, bytes(32))
+
+        ours, bits = least_time(embed), int(rate * len(costs))
+        done = subprocess.run(
+            [pystc, "-c", _PYSTC, str(bits)], capture_output=True, text=True
+        )  # it can abort its process
+        theirs, spent = map(float, done.stdout.split()[-2:]) if done.returncode == 0 else (np.nan, None)
+        losses = {
+            "our loss": lost(costs, costs[numbers != 0].sum(), bits),
+            "their loss": lost(costs, spent, bits) if spent else "not installed",
+        }
+        yield row(f"coding {rate} bpp", "pySTC", ours, theirs) | losses
