@@ -75,7 +75,8 @@ def test_xunet_and_the_fixed_score(photos):
 
 def test_picture_pairs(photos):
     evaluation = stegra.evaluate(photos, ["coded", "coded:lossless", "stegot"], limit=2, attacks=1)
-    coded, lossless, stegot = evaluation.summary
+    coded, lossless, stegot, *curve = evaluation.summary
+    assert [row["method"] for row in curve] == ["coded:-3", "coded:3"]
     assert lossless["exact"] == 1
     assert coded["stego_psnr_y"] > lossless["stego_psnr_y"]
     assert stegot["secret_psnr_y"] > stegot["after noise of σ = 1: psnr"] > stegot["after a wrong key: psnr"]

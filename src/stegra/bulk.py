@@ -28,16 +28,19 @@ def hide(
 ) -> Iterator[Row]:
     """Each output has its cover's name, with another suffix added if its format is another."""
 
+    paths = _inputs(folder, out)
+    inputs = {path.resolve() for path in paths}
+
     def save(path: Path, stego: Stego) -> Row:
         target = out / path.relative_to(folder)
         if target.suffix.lower() not in names.SUFFIXES[stego.format]:
             target = target.with_name(target.name + names.SUFFIXES[stego.format][0])
         output.make_folder(target.parent)
-        output.check_free(target, force, [path])
+        output.check_free(target, force, [target] if target.resolve() in inputs else [])
         return {"output": stego.save(target, force), **stego.facts()}
 
     work = partial(hiding.hide, secret=gather(secret), passphrase=passphrase, **choices)
-    return _each(_inputs(folder, out), work, save, cluster)
+    return _each(paths, work, save, cluster)
 
 
 def reveal(folder: Path, passphrase: Passphrase, out: Path, cluster: str | None, weights: str | None) -> Iterator[Row]:
@@ -54,9 +57,7 @@ def survey(covers: Sequence[Path], method: str | None, max_rate: float | None, c
 
 
 def _inputs(folder: Path, out: Path) -> list[Path]:
-    if folder.resolve().is_relative_to(out.resolve()) and (
-        out.resolve() == folder.resolve() or (folder / folder.name).exists()
-    ):
+    if out.resolve() == folder.resolve():
         raise OutputError(f"the results would land among the images of {folder}", "name another folder with -o")
     if out.exists() and not out.is_dir():
         raise OutputError(f"{out} is not a folder")

@@ -105,7 +105,7 @@ def choose(cover: Cover, method: str | None) -> Method:
     if variant and name not in LEARNED:
         raise InputError(f"{name or 'the default method'} takes no weights", f"name one of {', '.join(LEARNED)}")
     if isinstance(cover.file, Jpeg):
-        name = name or ("j-uniward" if cover.original is None else "si-uniward")
+        name = name or ("learned" if cover.original is None else "si-uniward")
         if name == "si-uniward" and cover.original is None:
             raise InputError(
                 "si-uniward needs a cover that is not yet a JPEG", "give it a PNG, and name the output .jpg"
@@ -113,7 +113,7 @@ def choose(cover: Cover, method: str | None) -> Method:
         if name in ON_JPEG:
             return Method(name, variant, Coefficients(cover.file, cover.original), ON_JPEG[name])
         raise InputError(f"{name} is not a method for JPEG files", f"choose one of {', '.join(ON_JPEG)}")
-    name = name or "hill"
+    name = name or "learned"
     if name in ON_PIXELS:
         return Method(name, variant, Pixels(cover.file), ON_PIXELS[name])
     if name in ON_BLOCK_DCT:

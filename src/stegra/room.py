@@ -30,13 +30,9 @@ class Room:
     def of(cls, carrier: Carrier, max_rate: float | None) -> "Room":
         if max_rate is not None and not max_rate > 0:
             raise InputError(f"the rate must be above 0, not {max_rate}")
-        size = len(carrier.numbers)
-        if size < envelope.SMALLEST_CARRIER:
-            raise CapacityError("the image is too small to hold a message", "use a photo of at least 64 × 64 pixels")
-        changeable = (size - len(carrier.frozen())) * (1 - len(head_positions(size)) / size)
-        sample = carrier.numbers[:: size // 100_000 | 1]
+        free, sample = changeable(carrier), carrier.numbers[:: len(carrier.numbers) // 100_000 | 1]
         one_way = np.mean((sample == carrier.low) | (sample == carrier.high))  # these hold a bit, and the rest a trit
-        most = int(_DENSEST * changeable * (1 - one_way * (1 - 1 / math.log2(3))) / 8) - envelope.OVERHEAD
+        most = int(_DENSEST * free * (1 - one_way * (1 - 1 / math.log2(3))) / 8) - envelope.OVERHEAD
         return cls(carrier.units(), SAFE_RATE if max_rate is None else max_rate, most)
 
     @property
@@ -74,6 +70,14 @@ class Room:
             needs, holds = f"{payload:,} bytes", f"{self.payload:,} bytes"
         limit = "at any rate" if self.payload == self.most else f"at {rate}"
         raise CapacityError(f"the secret needs {needs} once packed, but the cover holds {holds} {limit}", hint)
+
+
+def changeable(carrier: Carrier) -> int:
+    """About how many numbers the body may change: neither the frozen ones nor the head's."""
+    size = len(carrier.numbers)
+    if size < envelope.SMALLEST_CARRIER:
+        raise CapacityError("the image is too small to hold a message", "use a photo of at least 64 × 64 pixels")
+    return (size - len(carrier.frozen())) * (size - len(head_positions(size))) // size
 
 
 def nominal_bytes(file: ImageFile, rate: float) -> int:

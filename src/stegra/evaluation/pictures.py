@@ -1,6 +1,6 @@
 """Evaluate the methods that hide a picture. In each folder, each image is the cover of the next."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from itertools import groupby
 from pathlib import Path
 
@@ -36,6 +36,8 @@ _COLUMNS = {
 
 
 def run(folder: Path, paths: list[Path], study: Study, cache: Path, cluster: str | None) -> Evaluation:
+    if [method for method in study.methods if method.startswith("coded") and "lossless" not in method] == ["coded"]:
+        study = replace(study, methods=(*study.methods, "coded:-3", "coded:3"))  # two more points make a curve
     jobs, digests = [], {method: trials.weights_digest(method) for method in study.methods}
     for _, group in groupby(sorted(paths, key=lambda path: (path.parent, path.name)), key=lambda path: path.parent):
         members = list(group)

@@ -19,5 +19,9 @@ class Bitmap:
     """A colour that stands for full transparency."""
 
     @property
+    def size(self) -> tuple[int, int]:
+        return self.samples.shape[1], len(self.samples)
+
+    @property
     def colour(self) -> np.ndarray:
         return self.samples[..., :-1] if self.has_alpha else self.samples

@@ -15,13 +15,14 @@ from stegra.envelope import MODULI, Lock
 from stegra.errors import CapacityError, OutputError, in_units
 from stegra.formats.bitmap import Bitmap
 from stegra.formats.cover import Cover, kind_of, open_cover
+from stegra.formats.jpeg import Jpeg
 from stegra.formats.source import ImageSource, file_bytes
 from stegra.formats.view import visible
 from stegra.layouts import Plan
 from stegra.pictures import codec
 from stegra.pictures.picture import Picture
 from stegra.pictures.sharing import shared_error
-from stegra.room import Room
+from stegra.room import SAFE_RATE, Room, changeable
 from stegra.secret import Kind, Secret, gather
 from stegra.stego import VISIBLE_TO_DETECTORS, PictureStego
 
@@ -29,8 +30,13 @@ log = logging.getLogger(__name__)
 
 WIDEST_BALANCE = 12
 _DENSEST = 2.4  # bits a sample, which cost about 46 dB; a larger secret is compressed harder instead
+_DENSEST_DEEP = 4.0  # in 16 bits the error is nothing, but coding time grows with the square of the alphabet
 _DENSEST_EXACT = 6.0
 _SMALLEST_BUDGET = 400  # bytes
+_UNCHANGED = ("the secret's own file was hidden, unchanged",)
+
+Fitted = tuple[bytes, float, tuple[str, ...]]
+"""The payload, the secret's PSNR, and notes for the user."""
 
 
 def hide(
@@ -44,18 +50,20 @@ def hide(
 ) -> PictureStego:
     data, own = file_bytes(cover), gather({picture.name: picture.file})
     opened = open_cover(data, format, strip, may_decompress=True)
-    decompressed = kind_of(data).lossy and isinstance(opened.file, Bitmap)
-    # A file too large for the samples themselves is not worth weighing the cover for.
-    worth_trying = len(picture.file) < 2 * len(data) + (
-        opened.file.samples.size if isinstance(opened.file, Bitmap) else 0
-    )
-    if worth_trying and not decompressed:
+    # Changes to a decompressed JPEG are plain to a detector at any rate.
+    has_safe_rate = isinstance(opened.file, Jpeg) or not kind_of(data).lossy
+    if has_safe_rate and len(picture.file) < math.prod(opened.file.size):  # a larger one is not worth trying
         with suppress(CapacityError):
-            return _as_message(opened, own.pack(), locks, math.inf, ("the secret's own file was hidden, unchanged",))
+            return _as_message(opened, own.pack(), locks, math.inf, _UNCHANGED)
+    if isinstance(opened.file, Jpeg) and format is None:
+        opened, has_safe_rate = open_cover(data, "png", strip, may_decompress=True), False
     if isinstance(opened.file, Bitmap):
-        return _densely(opened, picture, own, locks, balance, lossless)
-    if format is None:
-        return _densely(open_cover(data, "png", strip, may_decompress=True), picture, own, locks, balance, lossless)
+        carrier = Pixels(opened.file, fold=False)
+        payload, quality, notes = _fitted(carrier, picture, own, balance, lossless)
+        if has_safe_rate and 8 * len(payload) < SAFE_RATE * len(carrier.numbers):
+            with suppress(CapacityError):
+                return _as_message(opened, payload, locks, quality, notes)
+        return _densely(carrier, payload, locks, quality, (*opened.notes, *notes))
     if lossless:
         raise OutputError("a JPEG cannot hold this secret's exact pixels", "name the output .png")
     budget = _checked(Room.of(methods.choose(opened, None).carrier, None).payload - 1)
@@ -74,44 +82,47 @@ def _as_message(
 
 
 def _densely(
-    cover: Cover, picture: Picture, own: Secret, locks: Iterator[Lock], balance: float, lossless: bool
+    carrier: Pixels, payload: bytes, locks: Iterator[Lock], secret_psnr: float, notes: tuple[str, ...]
 ) -> PictureStego:
-    assert isinstance(cover.file, Bitmap)
-    carrier = Pixels(cover.file, fold=False)
-    samples, level = len(carrier.numbers) - len(carrier.frozen()), carrier.high / 255
-    densest = _DENSEST_EXACT if lossless or level > 1 else _DENSEST + balance / 12
-    budget = _checked(int(densest * samples / 8) - envelope.OVERHEAD - 1)
-    log.info("compressing the secret")
-    mse, bits = (0, 0) if lossless else shared_error(picture.image, samples, 10 ** (-balance / 10) / level**2)
-    payload, quality, notes = _smallest(picture, own, mse, bits, budget, lossless)
-    if len(payload) > budget + 1:
-        raise CapacityError(
-            f"the secret needs {in_units(len(payload))}, but the cover holds {in_units(budget)}",
-            "choose a larger cover" + ", or go without --lossless" * lossless,
-        )
-    rate = 8 * (len(payload) + envelope.OVERHEAD) / samples
-    data, numbers = message.embed_checked(carrier, cover.file.format, _plans(carrier, rate), payload, locks)
-    stego_psnr = metrics.errors(carrier.planes, numbers.reshape(carrier.planes.shape)).psnr + 20 * math.log10(level)
-    changes, notes = int(np.count_nonzero(numbers != carrier.numbers)), (*cover.notes, *notes, VISIBLE_TO_DETECTORS)
+    format, rate = carrier.bitmap.format, 8 * (len(payload) + envelope.OVERHEAD) / changeable(carrier)
+    data, numbers = message.embed_checked(carrier, format, _plans(carrier, rate), payload, locks)
+    stego_psnr = metrics.errors(carrier.planes, numbers.reshape(carrier.planes.shape)).psnr + 20 * math.log10(
+        carrier.high / 255
+    )
+    changes, notes = int(np.count_nonzero(numbers != carrier.numbers)), (*notes, VISIBLE_TO_DETECTORS)
     return PictureStego(
-        data, cover.file.format, "coded", rate, "sample", changes, notes, stego_psnr=stego_psnr, secret_psnr=quality
+        data, format, "coded", rate, "sample", changes, notes, stego_psnr=stego_psnr, secret_psnr=secret_psnr
     )
 
 
-def _smallest(
-    picture: Picture, own: Secret, mse: float, bits: float, budget: int, lossless: bool
-) -> tuple[bytes, float, tuple[str, ...]]:
-    """The payload, the secret's PSNR and the notes. The secret's own file wins wherever it is about as small."""
-    unchanged = ("the secret's own file was hidden, unchanged",)
+def _fitted(carrier: Pixels, picture: Picture, own: Secret, balance: float, lossless: bool) -> Fitted:
+    samples, level = changeable(carrier), carrier.high / 255
+    densest = _DENSEST_EXACT if lossless else _DENSEST_DEEP if level > 1 else _DENSEST + balance / 12
+    budget = _checked(int(densest * samples / 8) - envelope.OVERHEAD - 1)
+    log.info("compressing the secret")
+    mse, bits = (0, 0) if lossless else shared_error(picture.image, samples, 10 ** (-balance / 10) / level**2)
+    fitted = _smallest(picture, own, mse, bits, budget, lossless)
+    if len(fitted[0]) > budget + 1:
+        raise CapacityError(
+            f"the secret needs {in_units(len(fitted[0]))}, but the cover holds {in_units(budget)}",
+            "choose a larger cover" + ", or go without --lossless" * lossless,
+        )
+    return fitted
+
+
+def _smallest(picture: Picture, own: Secret, mse: float, bits: float, budget: int, lossless: bool) -> Fitted:
+    """The secret's own file wins wherever it is about as small."""
     if (len(own.content) <= min(bits / 8, budget)) or (lossless and not picture.is_whole):
-        return own.pack(), math.inf, unchanged
+        return own.pack(), math.inf, _UNCHANGED
     packed = codec.exact(picture.image) if mse == 0 else None
     if packed is None or (len(packed.data) > budget and not lossless):
         packed = codec.lossy(picture.image, mse * (bits < 10 * budget), budget)
-    return (own.pack(), math.inf, unchanged) if len(own.content) <= len(packed.data) else _recompressed(picture, packed)
+    return (
+        (own.pack(), math.inf, _UNCHANGED) if len(own.content) <= len(packed.data) else _recompressed(picture, packed)
+    )
 
 
-def _recompressed(picture: Picture, packed: codec.Packed) -> tuple[bytes, float, tuple[str, ...]]:
+def _recompressed(picture: Picture, packed: codec.Packed) -> Fitted:
     quality, (width, height) = picture.psnr(codec.unpack(packed.data)), packed.size
     notes = [
         f"the secret was recompressed to {in_units(len(packed.data))}" + ", with its exact pixels" * math.isinf(quality)

@@ -1,13 +1,15 @@
 """A short message that survives recompression, resizing and turning."""
 
 import logging
+from contextlib import suppress
+from functools import partial
 from random import Random, SystemRandom
 
 import numpy as np
 from PIL import Image
 
 from stegra import keys
-from stegra.errors import CapacityError, NoMessageError, in_units
+from stegra.errors import CapacityError, ImageError, LimitError, NoMessageError, in_units
 from stegra.formats import pillow
 from stegra.formats.cover import Cover
 from stegra.keys import Passphrase
@@ -29,13 +31,13 @@ _MARGIN = 0.17  # the coherence that a simulated send must leave; decoding start
 
 def content(cover: Cover) -> int:
     """The bytes of one incompressible file that fit."""
-    frames = _frames(pillow.identify(cover.file.data).size)
+    frames = _frames(cover.file.size)
     return frames[-1].bytes - _OVERHEAD - 1 - FILE_OVERHEAD - _NAME if frames else 0
 
 
 def hide_payload(cover: Cover, payload: bytes, passphrase: Passphrase, random: Random | None = None) -> Stego:
     """At the least strength at which the message comes through a simulated send with some margin."""
-    frame, surface = _frame_for(pillow.identify(cover.file.data).size, len(payload)), canvas.of(cover)
+    frame, surface = _frame_for(cover.file.size, len(payload)), canvas.of(cover)
     luma = _luma(pillow.identify(surface.original))
     spectrum = analyse(luma)
     anchored = signature.anchored(spectrum)
@@ -74,11 +76,11 @@ def hide_payload(cover: Cover, payload: bytes, passphrase: Passphrase, random: R
 
 def extract(data: bytes, passphrase: Passphrase) -> bytes:
     log.info("looking for a robust message")
-    image = pillow.identify(data)
-    payload = _read(_luma(image), lambda salt: keys.image_key(passphrase, salt))[0] if min(image.size) >= 64 else None
-    if not payload:
-        raise NoMessageError
-    return payload
+    with suppress(ImageError, LimitError):  # what Pillow cannot decode was never given a robust message
+        luma = _luma(pillow.identify(data))
+        if min(luma.shape) >= 64 and (payload := _read(luma, partial(keys.image_key, passphrase))[0]):
+            return payload
+    raise NoMessageError
 
 
 def _read(luma: np.ndarray, key_for: keys.Stretch, spectrum: np.ndarray | None = None) -> tuple[bytes | None, float]:

@@ -79,7 +79,7 @@ def _onto_pixels(carrier: Pixels, change: np.ndarray) -> tuple[bytes, int]:
 
 
 def _onto_coefficients(carrier: Coefficients, change: np.ndarray) -> tuple[bytes, int]:
-    numbers, shape = carrier.numbers.copy(), (carrier.jpeg.structure.height, carrier.jpeg.structure.width)
+    numbers, shape = carrier.numbers.copy(), carrier.jpeg.size[::-1]
     luma, steps = carrier.grids(numbers)[0], carrier.jpeg.components[0].steps.astype(np.float32)
 
     def fill(top: int) -> None:

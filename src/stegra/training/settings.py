@@ -20,7 +20,7 @@ class StegOTSettings(Settings):
     steps: int = setting(3000, "Updates. With 0, the result is the closed form.", least=0)
     batch: int = setting(2, "Pairs in an update, for each process.", least=1)
     learning_rate: float = setting(1e-3, "At the start; a cosine takes it to 1e-6.", least=0)
-    secret_weight: float = setting(0.8, "Of the revealing loss against the hiding loss.", least=0)
+    secret_weight: float = setting(0.52, "Of the revealing loss against the hiding loss.", least=0)
 
 
 @dataclass(frozen=True)

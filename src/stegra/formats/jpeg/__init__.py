@@ -21,7 +21,7 @@ class Jpeg:
     def __init__(self, data: bytes) -> None:
         self.data = data
         self.structure = structure = parse(data)
-        self.components = structure.components
+        self.components, self.size = structure.components, (structure.width, structure.height)
         self._shown = sum(component.rows * component.columns for component in self.components)
         if self._shown > 8 * sum(scan.end - scan.start for scan in structure.scans):  # a block takes at least a bit
             raise damaged(f"it is too short for the {structure.width:,} × {structure.height:,} pixels that it claims")

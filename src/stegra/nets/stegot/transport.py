@@ -26,7 +26,10 @@ class Mcot(nn.Module):
         self.bias = nn.Parameter(torch.full((channels,), -4.0))
 
     def forward(self, latent: Tensor) -> Tensor:
-        return (torch.relu(latent[..., None] * self.slope + self.knot) * self.weight).sum(-1) + self.bias
+        """[batch, ..., C]. Each image has a plan of its own, and most of what differs is its mean and its scale."""
+        variance, mean = torch.var_mean(latent, tuple(range(1, latent.ndim - 1)), keepdim=True)
+        standard = (latent - mean) * torch.rsqrt(variance + 1e-4)
+        return (torch.relu(standard[..., None] * self.slope + self.knot) * self.weight).sum(-1) + self.bias
 
     def loss(self, latent: Tensor) -> Tensor:
         """Eq. 5, from latent to noise. It trains the MLP alone, and leaves the encoder to the image losses."""

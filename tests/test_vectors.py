@@ -1,0 +1,52 @@
+"""Stored data opens: these files were made by a release, and must never change."""
+
+import hashlib
+import json
+from pathlib import Path
+
+import plain_reader
+import pytest
+from PIL import Image
+from samples import KEY, photo, saved
+
+import stegra
+from stegra.checkpoints import SHIPPED, Checkpoint
+
+VECTORS = Path(__file__).with_name("vectors")
+INDEX = json.loads((VECTORS / "index.json").read_bytes())
+OPENING = [name for name in INDEX if "error" not in INDEX[name]]
+
+
+@pytest.mark.parametrize("name", OPENING)
+def test_stegra_opens(name):
+    expected = INDEX[name]
+    if expected["kind"] >= 3:
+        picture, frozen = stegra.reveal_image(VECTORS / name, KEY), Image.open(VECTORS / f"revealed-{name}")
+        assert picture.mode == frozen.mode
+        assert stegra.compare(picture, frozen).psnr > 65  # floating point may round a sample the other way
+    else:
+        secret = stegra.reveal(VECTORS / name, expected.get("passphrase", KEY))
+        assert (secret.kind, hashlib.sha256(secret.content).hexdigest()) == (expected["kind"], expected["sha256"])
+
+
+@pytest.mark.parametrize("name", OPENING)
+def test_the_plain_reader_opens(name):
+    kind, content = plain_reader.read(VECTORS / name, INDEX[name].get("passphrase", KEY.data))
+    assert (kind, hashlib.sha256(content).hexdigest()) == (INDEX[name]["kind"], INDEX[name]["sha256"])
+
+
+@pytest.mark.parametrize("name", sorted(set(INDEX) - set(OPENING)))
+def test_neither_opens(name):
+    with pytest.raises(stegra.StegoError, match=INDEX[name]["error"]):
+        stegra.reveal(VECTORS / name, KEY)
+    assert plain_reader.read(VECTORS / name, KEY.data) is None
+
+
+def test_the_stegot_vector_names_the_shipped_weights():
+    header = plain_reader.read(VECTORS / "stegot.png", KEY.data)[1]
+    assert header[-8:] == Checkpoint.load(SHIPPED / "stegot.safetensors", "stegot").identity()
+
+
+def test_a_frozen_checkpoint_still_hides():
+    stego = stegra.hide(saved(photo(), "JPEG"), "x", KEY, "learned", weights=VECTORS / "policy.safetensors")
+    assert stegra.reveal(stego.data, KEY).text == "x"

@@ -1,0 +1,91 @@
+"""Adds the vectors that are not there yet, and never touches one that is. Run it from the tests' folder:
+
+    python -m vectors.make
+
+The photos are scikit-image's: astronaut (NASA, public domain), chelsea (S. van der Walt, CC0) and
+coffee (R. Michetti, CC0).
+"""
+
+import hashlib
+import json
+from pathlib import Path
+from unittest import mock
+
+import numpy as np
+import plain_reader
+from samples import KEY, noise, photo, pixels, saved, with_alpha
+
+import stegra
+from stegra import envelope
+
+HERE = Path(__file__).parent
+PASSPHRASE = "cafe\u0301 horse"
+FILES = {"notes/a.txt": b"one " * 20, "notes/empty/": b"", "ü.bin": noise(20)}
+SMALL = photo(size=(75, 61))
+JPEG = saved(photo(size=(93, 77)), "JPEG", quality=92)
+
+
+def hidden(cover, secret="frozen", *arguments, **options):
+    return stegra.hide(cover, secret, KEY, *arguments, **options).data
+
+
+def from_the_future():
+    with mock.patch.object(envelope, "VERSION", 2):
+        return hidden(SMALL)
+
+
+def tampered():
+    samples = pixels(hidden(SMALL)).copy()
+    samples[30:34] ^= 1
+    return saved(samples)
+
+
+RECIPES = {
+    "coefficients-lattices.jpg": lambda: stegra.hide(JPEG, FILES, PASSPHRASE, "learned").data,
+    "coefficients-whole.jpg": lambda: hidden(
+        saved(SMALL, "JPEG", quality=92, progressive=True), noise(30), "j-uniward"
+    ),
+    "coefficients-raster.jpg": lambda: hidden(JPEG, "frozen", "raster"),
+    "coefficients-segments.jpg": lambda: hidden(
+        saved(photo(size=(530, 510), mode="L"), "JPEG", quality=15), noise(300), "uerd"
+    ),
+    "pixels-lattices.png": lambda: hidden(SMALL, "frozen ☀ " * 9, "learned"),
+    "pixels-alpha.png": lambda: hidden(with_alpha(SMALL), b"", "hill"),
+    "pixels-grey-as-rgb.png": lambda: hidden(SMALL.convert("L").convert("RGB")),
+    "pixels-16-bit.png": lambda: hidden(np.asarray(SMALL.convert("L")).astype(np.uint16) * 257),
+    "block-dct-whole.png": lambda: hidden(SMALL, noise(99), "ppo"),
+    "block-dct-raster.png": lambda: hidden(SMALL, "frozen", "raster"),
+    "picture-lossy.png": lambda: stegra.hide_image(SMALL, with_alpha(photo("chelsea", (70, 50))), KEY).data,
+    "picture-lossless.png": lambda: (
+        stegra.hide_image(SMALL, saved(photo("chelsea", (60, 50)), "BMP"), KEY, lossless=True).data
+    ),
+    "stegot.png": lambda: stegra.hide_image(photo("coffee", (96, 80)), photo("chelsea", (90, 70)), KEY, "stegot").data,
+    "robust-small.jpg": lambda: hidden(saved(photo("chelsea", (370, 370), "L"), "JPEG"), robust=True),
+    "robust.jpg": lambda: hidden(saved(photo("chelsea", (420, 660), "L"), "JPEG"), noise(200), robust=True),
+    "robust-large.jpg": lambda: saved(
+        stegra.formats.pillow.identify(hidden(photo("chelsea", (1700, 1200), "L"), noise(512), robust=True)).reduce(2),
+        "JPEG",
+    ),
+}
+FAILING = {
+    "fails-empty.png": (lambda: saved(SMALL), "no message"),
+    "fails-tampered.png": (tampered, "no message"),
+    "fails-wrong-key.jpg": (lambda: stegra.hide(JPEG, "x", stegra.Key()).data, "no message"),
+    "fails-future.png": (from_the_future, "format 2"),
+}
+
+
+def described(name):
+    typed = name == "coefficients-lattices.jpg"
+    kind, content = plain_reader.read(HERE / name, PASSPHRASE if typed else KEY.data)
+    if kind >= 3:
+        stegra.reveal_image(HERE / name, KEY).save(HERE / f"revealed-{name}")
+    return {"kind": kind, "sha256": hashlib.sha256(content).hexdigest()} | ({"passphrase": PASSPHRASE} if typed else {})
+
+
+if __name__ == "__main__":
+    index = json.loads((HERE / "index.json").read_bytes()) if (HERE / "index.json").exists() else {}
+    for name in [name for name in RECIPES | FAILING if name not in index]:
+        (HERE / name).write_bytes(RECIPES[name]() if name in RECIPES else FAILING[name][0]())
+        index[name] = described(name) if name in RECIPES else {"error": FAILING[name][1]}
+    (HERE / "index.json").write_text(json.dumps(index, indent=1) + "\n")
