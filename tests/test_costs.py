@@ -54,7 +54,7 @@ def test_side_information_discounts_the_way_to_the_unrounded_value(blocks):
     (plane,), costs = side_informed.components(GREY[..., None]), j_uniward(coefficients, steps)
     up, down = side_informed.side_informed(costs, plane, coefficients, steps)
     error = dct.forward(dct.to_blocks(plane)) / steps - coefficients
-    clear = (np.abs(error) > 0.01) & (np.abs(error) < 0.45)
+    clear = (np.abs(error) > 0.01) & (np.abs(error) < 0.42)
     assert clear.mean() > 0.5
     np.testing.assert_allclose(
         np.where(error > 0, up, down)[clear], (costs * (1 - 2 * np.abs(error)))[clear], rtol=1e-3

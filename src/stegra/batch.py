@@ -13,6 +13,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _ONE_THREAD = dict.fromkeys(["NUMBA_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+_LARGE_IMAGES = {"LOKY_MAX_MEMORY_LEAK_SIZE": "4e9"}  # or loky takes a worker with one for a leak, and restarts it
 
 
 def run_all(
@@ -44,7 +45,7 @@ def _executor(cluster: str | None, total: int) -> Iterator[tuple[Executor, int]]
         import loky
 
         workers = min(loky.cpu_count(), total)
-        executor = loky.ProcessPoolExecutor(workers, env=_ONE_THREAD)
+        executor = loky.ProcessPoolExecutor(workers, env=_ONE_THREAD | _LARGE_IMAGES)
         try:
             yield executor, workers
         except loky.BrokenProcessPool:

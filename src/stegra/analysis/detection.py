@@ -9,7 +9,7 @@ from sklearn.kernel_ridge import KernelRidge
 from sklearn.model_selection import GridSearchCV, GroupKFold
 
 FEWEST_SCENES = 10
-_RIDGES = (3e-4, 3e-3, 3e-2, 3e-1)
+_RIDGES = (3e-5, 3e-4, 3e-3, 3e-2)
 
 
 @dataclass(frozen=True)
@@ -41,19 +41,29 @@ def correct(scores: np.ndarray) -> np.ndarray:
 
 def cross_validated_scores(pairs: np.ndarray, scenes: np.ndarray, seed: int) -> np.ndarray:
     """Features [pairs, (cover, stego), features] -> each pair's scores from a classifier that never saw its scene."""
-    # Square roots of counts all have about the same noise, so they share one scale: scaling each would cost accuracy.
+    # Left as they are, the features suit a faint trace in common bins; standardised, a plain one in rare bins.
     centred = pairs.reshape(-1, pairs.shape[2]) - pairs.mean(axis=(0, 1))
-    kernel = (centred @ centred.T).astype(np.float64)
-    kernel /= max(kernel.diagonal().mean(), 1e-30)
+    deviations = centred.std(axis=0)
+    kernels = [_kernel(centred), _kernel(centred / (deviations + 0.05 * deviations.mean() + 1e-30))]
     labels, groups, scores = np.tile([-1.0, 1.0], len(pairs)), scenes.repeat(2), np.empty(2 * len(pairs))
     for training, test in folds(groups, 10, seed):
-        # A linear ridge classifier in its dual form, its ridge chosen on the training scenes.
-        search = GridSearchCV(
-            KernelRidge(kernel="precomputed"), {"alpha": _RIDGES}, scoring=_separation, cv=GroupKFold(4)
-        )
-        search.fit(kernel[np.ix_(training, training)], labels[training], groups=groups[training])
-        scores[test] = search.predict(kernel[np.ix_(test, training)])
+        searches = [
+            _ridge(kernel[np.ix_(training, training)], labels[training], groups[training]) for kernel in kernels
+        ]
+        best = int(np.argmax([search.best_score_ for search in searches]))
+        scores[test] = searches[best].predict(kernels[best][np.ix_(test, training)])
     return scores.reshape(-1, 2)
+
+
+def _kernel(features: np.ndarray) -> np.ndarray:
+    kernel = (features @ features.T).astype(np.float64)
+    return kernel / max(kernel.diagonal().mean(), 1e-30)
+
+
+def _ridge(kernel: np.ndarray, labels: np.ndarray, scenes: np.ndarray) -> GridSearchCV:
+    """A linear ridge classifier in its dual form, with its ridge chosen on the training scenes."""
+    search = GridSearchCV(KernelRidge(kernel="precomputed"), {"alpha": _RIDGES}, scoring=_separation, cv=GroupKFold(4))
+    return search.fit(kernel, labels, groups=scenes)
 
 
 def _separation(model: KernelRidge, kernel: np.ndarray, labels: np.ndarray) -> float:

@@ -23,7 +23,7 @@ class _Deal:
     """A keyed split into equal segments, each a shuffled sample of the whole array."""
 
     def __init__(self, size: int, key: bytes) -> None:
-        self.segments = -(-size // _SEGMENT)
+        self.segments = segments(size)
         rows = size // (RUN * self.segments)
         self.length = rows * RUN
         self._turns = stream.words(key, "turns", rows).astype(np.int64)
@@ -42,9 +42,13 @@ class _Deal:
         return self._runs(segment)[row] * RUN + place
 
 
+def segments(size: int) -> int:
+    return -(-size // _SEGMENT)
+
+
 def room(size: int) -> int:
     """The most digits that can be read from `size` numbers."""
-    return size - size % (RUN * -(-size // _SEGMENT)) if size else 0
+    return size - size % (RUN * segments(size)) if size else 0
 
 
 def residues(values: np.ndarray, modulus: int) -> np.ndarray:

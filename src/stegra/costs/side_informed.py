@@ -9,6 +9,7 @@ import numpy as np
 from stegra import dct
 
 _YCBCR = np.array([[0.299, 0.587, 0.114], [-0.168736, -0.331264, 0.5], [0.5, -0.418688, -0.081312]], np.float32)
+_LEAST_SHARE = 0.15  # of a cost: libjpeg's own rounding is a little biased, and undoing only its closest calls shows
 _RATIONAL_MODES = np.ix_([0, 4], [0, 4])
 
 
@@ -23,8 +24,8 @@ def components(pixels: np.ndarray) -> list[np.ndarray]:
 def side_informed(costs: np.ndarray, plane: np.ndarray, coefficients: np.ndarray, steps: np.ndarray) -> np.ndarray:
     """Costs [rows, columns, 8, 8] of a JPEG's coefficients -> those of raising and of lowering: [2, rows, ...]."""
     error = dct.forward(dct.to_blocks(plane)) / steps - coefficients
-    discount = np.maximum(1 - 2 * np.abs(error), 0.02)
+    discount = np.maximum(1 - 2 * np.abs(error), _LEAST_SHARE)
     # These four modes are often exactly halfway, and always choosing those would show in their histograms.
     rational = discount[(..., *_RATIONAL_MODES)]
-    discount[(..., *_RATIONAL_MODES)] = np.where(rational <= 0.02, 1, rational)
+    discount[(..., *_RATIONAL_MODES)] = np.where(rational <= _LEAST_SHARE, 1, rational)
     return np.stack([costs * np.where(error > 0, discount, 1), costs * np.where(error < 0, discount, 1)])

@@ -15,6 +15,8 @@ def means(rows: Sequence[Row], with_intervals: Sequence[str] = ()) -> Row:
     for name in dict.fromkeys(name for row in rows for name, value in row.items() if not isinstance(value, str)):
         values = np.array([row[name] for row in rows if name in row], float)
         result |= _estimate(name, values) if name in with_intervals else {name: float(values.mean())}
+        if name.startswith("accuracy") and name in with_intervals:
+            result[f"{name}_high"] = min(result[f"{name}_high"], 1)
     return result
 
 

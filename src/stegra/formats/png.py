@@ -107,12 +107,16 @@ def _inflate(stream: bytes, size: int) -> np.ndarray:
 def _deflate(rows: np.ndarray) -> bytes:
     """One zlib stream, compressed in pieces on every core."""
 
+    def packed(start: int, length: int, strategy: int) -> bytes:
+        packer = zlib.compressobj(6, wbits=-15, strategy=strategy, zdict=rows[max(start - _WINDOW, 0) : start].data)
+        ending = zlib.Z_FINISH if start + length >= len(rows) else zlib.Z_SYNC_FLUSH
+        return packer.compress(rows[start : start + length].data) + packer.flush(ending)
+
     def compress(start: int) -> bytes:
-        packer = zlib.compressobj(
-            6, wbits=-15, strategy=zlib.Z_FILTERED, zdict=rows[max(start - _WINDOW, 0) : start].data
-        )
-        ending = zlib.Z_FINISH if start + _PIECE >= len(rows) else zlib.Z_SYNC_FLUSH
-        return packer.compress(rows[start : start + _PIECE].data) + packer.flush(ending)
+        """In a photo's noise, looking for repeats takes four fifths of the time and gains nothing."""
+        middle = (start + min(start + _PIECE, len(rows))) // 2
+        quick, thorough = (len(packed(middle, _WINDOW, strategy)) for strategy in (zlib.Z_RLE, zlib.Z_FILTERED))
+        return packed(start, _PIECE, zlib.Z_RLE if quick < 1.02 * thorough else zlib.Z_FILTERED)
 
     return b"".join([b"\x78\x9c", *spread(compress, range(0, len(rows), _PIECE)), zlib.adler32(rows.data).to_bytes(4)])
 

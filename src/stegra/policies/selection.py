@@ -1,5 +1,6 @@
 """The `ppo` method: an agent chooses blocks until they hold the payload, and the coder may change no others."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from stegra.carriers.block_dct import BlockDct
 from stegra.carriers.coefficients import Coefficients
+from stegra.coding import syndrome
 from stegra.envelope import HEAD_BITS
 from stegra.layouts import Plan, head_positions
 from stegra.policies import network
@@ -44,7 +46,9 @@ def standardised(blocks: Blocks) -> np.ndarray:
 def wanted(carrier: BlockDct | Coefficients, bits: int) -> float:
     """How much of the blocks' room the payload needs. The head lies in a sample of it, and must fit there."""
     head = len(head_positions(len(carrier.numbers))) / len(carrier.numbers)
-    return max(bits / _DENSITY / (1 - head), HEAD_BITS / _HEAD_DENSITY / head)
+    need, segments = bits / _DENSITY / (1 - head), syndrome.segments(len(carrier.numbers))
+    need += 4 * math.sqrt(need * syndrome.RUN * (segments - 1))  # by chance, some segments get fewer of the blocks
+    return max(need, HEAD_BITS / _HEAD_DENSITY / head)
 
 
 def rounds(blocks: Blocks, need: float, score: Scorer, random: np.random.Generator | None = None) -> list[Round]:
