@@ -80,7 +80,7 @@ def test_a_small_picture_is_hidden_as_its_own_file(format):
     stego, _ = trip(cover, secret)
     assert (stego.format, stego.method, stego.secret_psnr) == (
         format.lower(),
-        stegra.hide(cover, "x", KEY).method,
+        stegra.hide(cover, secret, KEY).method,
         math.inf,
     )
     assert stegra.reveal(stego.data, KEY).data == secret

@@ -63,6 +63,15 @@ def test_every_method_is_read_without_being_named(method, format, mode):
         assert (stego.method, stegra.reveal(stego.data, KEY).data) == (method, secret)
 
 
+@pytest.mark.parametrize(("format", "plain"), [("PNG", "hill"), ("JPEG", "j-uniward")])
+def test_the_default_is_steered_only_at_the_rates_it_was_trained_for(format, plain):
+    cover = saved(photo(size=(256, 256)), format)
+    assert [stegra.hide(cover, noise(stegra.capacity(cover) // part), KEY).method for part in (1, 4)] == [
+        "learned",
+        plain,
+    ]
+
+
 def test_the_list_of_names_is_the_table():
     assert set(METHODS) == set(methods.ON_JPEG | methods.ON_PIXELS | methods.ON_BLOCK_DCT)
 

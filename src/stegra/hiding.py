@@ -74,13 +74,15 @@ def survey(cover: ImageSource, method: str | None = None, max_rate: float | None
     opened = open_cover(cover)
     chosen = methods.choose(opened, method)
     room = Room.of(chosen.carrier, max_rate)
+    rate = min(room.max_rate, room.rate(room.most))
+    chosen = chosen.at(rate)
     return {
         "bytes": room.content,
         "robust_bytes": content(opened),
         "format": opened.file.format,
         "method": chosen.name,
         "notes": opened.notes,
-        "detection": detectability.in_words(chosen.name, opened.file.format, min(room.max_rate, room.rate(room.most))),
+        "detection": detectability.in_words(chosen.name, opened.file.format, rate),
     }
 
 

@@ -63,6 +63,7 @@ def hide_payload(
     log.info("weighing the cover")
     room = Room.of(chosen.carrier, max_rate)
     room.check(len(payload))
+    chosen = chosen.at(room.rate(len(payload)))
     plans = chosen.plans(8 * (len(payload) + envelope.OVERHEAD))
     data, numbers = embed_checked(chosen.carrier, cover.file.format, plans, payload, locks)
     changes = int(np.count_nonzero(numbers != chosen.carrier.numbers))

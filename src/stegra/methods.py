@@ -25,6 +25,7 @@ Planner = Callable[[Any, int, str], Iterable[Plan]]
 """(carrier, bits to embed, variant) -> plans. The next is tried, with a new salt, if the coder finds one too tight."""
 
 _TRIES = 6
+_STEERED_FROM = 0.3
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,11 @@ class Method:
     variant: str
     carrier: Carrier
     planner: Planner
+    below: "Method | None" = None
+    """What the default is at rates under those that the policy was trained for."""
+
+    def at(self, rate: float) -> "Method":
+        return self.below if self.below and rate < _STEERED_FROM else self
 
     def plans(self, bits: int) -> Iterable[Plan]:
         return self.planner(self.carrier, bits, self.variant)
@@ -101,11 +107,15 @@ ON_BLOCK_DCT: dict[str, Planner] = {"ppo": _ppo, "raster": _raster}
 
 def choose(cover: Cover, method: str | None) -> Method:
     """The named method on this cover, or the least detectable one. "name:variant" names a learned method's weights."""
-    name, _, variant = (method or "").partition(":")
+    if method is None and cover.original is not None:
+        return choose(cover, "si-uniward")
+    if method is None:
+        plain = choose(cover, "j-uniward" if isinstance(cover.file, Jpeg) else "hill")
+        return Method("learned", "", plain.carrier, _learned, below=plain)
+    name, _, variant = method.partition(":")
     if variant and name not in LEARNED:
-        raise InputError(f"{name or 'the default method'} takes no weights", f"name one of {', '.join(LEARNED)}")
+        raise InputError(f"{name} takes no weights", f"name one of {', '.join(LEARNED)}")
     if isinstance(cover.file, Jpeg):
-        name = name or ("learned" if cover.original is None else "si-uniward")
         if name == "si-uniward" and cover.original is None:
             raise InputError(
                 "si-uniward needs a cover that is not yet a JPEG", "give it a PNG, and name the output .jpg"
@@ -113,7 +123,6 @@ def choose(cover: Cover, method: str | None) -> Method:
         if name in ON_JPEG:
             return Method(name, variant, Coefficients(cover.file, cover.original), ON_JPEG[name])
         raise InputError(f"{name} is not a method for JPEG files", f"choose one of {', '.join(ON_JPEG)}")
-    name = name or "learned"
     if name in ON_PIXELS:
         return Method(name, variant, Pixels(cover.file), ON_PIXELS[name])
     if name in ON_BLOCK_DCT:

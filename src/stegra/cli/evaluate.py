@@ -24,7 +24,9 @@ def _listed(name: str, default: str, help: str) -> Any:
 
 @click.command()
 @click.argument("folder", type=click.Path(path_type=Path))
-@_listed("method", "learned", "Any method of hide or hide-image, robust, none or steghide. NAME:FILE names weights.")
+@_listed(
+    "method", "learned", "Any method of hide or hide-image, default, robust, none or steghide. NAME:FILE names weights."
+)
 @_listed("rate", "0.4", "Bits for each sample, or for each non-zero AC coefficient of a JPEG.")
 @_listed("detector", "features", "srm, dctr, xunet or none. features is dctr for JPEG and srm for the rest.")
 @click.option(

@@ -94,7 +94,13 @@ def _ours(cover: Cover, secret: bytes, method: str, random: Random) -> tuple[byt
         secret = secret[:_ROBUST_BYTES]
         stego = robust.hide_payload(cover, gather(secret).pack(), key, random)
     else:
-        stego = message.hide_payload(cover, gather(secret).pack(), message.new_locks(key, random), method, math.inf)
+        stego = message.hide_payload(
+            cover,
+            gather(secret).pack(),
+            message.new_locks(key, random),
+            None if method == "default" else method,
+            math.inf,
+        )
     hidden = time.perf_counter()
     try:
         exact = reveal(stego.data, key).data == secret

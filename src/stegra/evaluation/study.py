@@ -9,7 +9,7 @@ from stegra.errors import InputError
 from stegra.fields import check, setting
 from stegra.method_names import METHODS, PICTURE_METHODS
 
-OTHERS = ("robust", "none", "steghide")
+OTHERS = ("default", "robust", "none", "steghide")
 DETECTORS = ("features", "srm", "dctr", "xunet", "none")
 
 

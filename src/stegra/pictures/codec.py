@@ -78,17 +78,20 @@ def unpack(data: bytes) -> Image.Image:
     stream = io.BytesIO(data[_HEADER.size :])
     colour, alpha, profile = stream.read(colour_length), stream.read(alpha_length), stream.read()
     try:
-        image = resized(_opened(colour), (width, height))
+        image = _opened(colour, (width, height))
         if alpha:
-            image.putalpha(resized(_opened(alpha).convert("L"), image.size))
+            image.putalpha(_opened(alpha, image.size).convert("L"))
     except (ImageError, ValueError):
         raise malformed() from None
     image.info = {"icc_profile": profile} if profile else {}
     return image
 
 
-def _opened(file: bytes) -> Image.Image:
-    return pillow.plain(pillow.identify(file, ["JPEG2000", "PNG", "WEBP"])).copy()
+def _opened(file: bytes, size: tuple[int, int]) -> Image.Image:
+    image = pillow.identify(file, ["JPEG2000", "PNG", "WEBP"])
+    if image.width > size[0] or image.height > size[1]:
+        raise malformed()
+    return resized(pillow.plain(image).copy(), size)
 
 
 def _joined(image: Image.Image, colour: bytes, alpha: bytes, profile: bytes | None, size: tuple[int, int]) -> Packed:
