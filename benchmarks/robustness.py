@@ -18,7 +18,9 @@ from PIL import Image, ImageOps
 import stegra
 from stegra import batch, tables
 from stegra.folders import images_in
+from stegra.robust import signature
 from stegra.robust.sending import recompressed, shrunk
+from stegra.robust.spectrum import analyse
 
 LANCZOS, BILINEAR = Image.Resampling.LANCZOS, Image.Resampling.BILINEAR
 PEER_BYTES = 4  # what invisible-watermark's own examples carry
@@ -87,6 +89,12 @@ def peer(data: bytes, method: str) -> tuple[Image.Image, Callable[[Image.Image],
     return Image.fromarray(encoder.encode(np.array(upright(data))[..., ::-1], method)[..., ::-1]), survives
 
 
+def looks_anchored(data: bytes) -> bool:
+    """The test that needs no key: whether none of the salt's coefficients lies near zero."""
+    spectrum = analyse(np.asarray(upright(data).convert("L")))
+    return not signature.shortfall(signature.anchored(spectrum), spectrum).any()
+
+
 def trial(path: Path, peers: bool) -> list[dict[str, object]]:
     data = path.read_bytes()
     cover = upright(data)
@@ -133,6 +141,7 @@ def main(folder: Path, peers: bool) -> None:
         ),
     ]
     click.echo("\n".join(tables.as_lines(table)))
+    click.echo(f"covers that pass for anchored: {np.mean([looks_anchored(path.read_bytes()) for path in paths]):.0%}")
     click.echo(f"refused: {[(row['photo'], row['method']) for row in rows if 'PSNR' not in row]}")
 
 

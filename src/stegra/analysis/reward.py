@@ -2,6 +2,11 @@
 
 from collections.abc import Sequence
 
+from stegra.checkpoints import SHIPPED
+
+DETECTOR = SHIPPED / "xunet-blocks.safetensors"
+"""Xu-Net, trained on blocks that were chosen by chance. One trained on HILL hardly minds which blocks change."""
+
 REFERENCE_WEIGHTS = (100.0, 10.0)
 """A hundredth of SSIM, or a tenth of Xu-Net's belief, is worth one dB. The reward at these is the fixed score."""
 

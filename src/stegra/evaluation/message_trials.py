@@ -15,7 +15,7 @@ import numpy as np
 from stegra import message, robust
 from stegra.analysis import comparison, features
 from stegra.analysis.covers import Preparation
-from stegra.analysis.reward import reward
+from stegra.analysis.reward import DETECTOR, reward
 from stegra.errors import ImageError, NoMessageError, StegoError
 from stegra.formats.cover import Cover, read
 from stegra.formats.view import visible
@@ -138,4 +138,4 @@ def _steghide(cover: Cover, secret: bytes, method: str, random: Random) -> tuple
 def _xunet() -> "XuNet":
     from stegra.nets.xunet import XuNet
 
-    return XuNet.load()
+    return XuNet.load(DETECTOR)

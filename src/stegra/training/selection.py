@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from stegra import envelope, methods
 from stegra.analysis import metrics
 from stegra.analysis.covers import Preparation
-from stegra.analysis.reward import reward
+from stegra.analysis.reward import DETECTOR, reward
 from stegra.carriers.block_dct import BlockDct
 from stegra.carriers.coefficients import Coefficients
 from stegra.checkpoints import Checkpoint
@@ -81,7 +81,7 @@ class Agent(nn.Module):
 
 
 def train(folder: Path, out: Path, settings: PolicySettings) -> Checkpoint:
-    photos, run, detector = Photos(folder), Run(settings, out), XuNet.load(settings.detector or None)
+    photos, run, detector = Photos(folder), Run(settings, out), XuNet.load(settings.detector or DETECTOR)
     agent, tuner = Agent(settings), Tuner(SUMMARY, settings.replay, settings.seed)
     model = nn.ModuleList([agent, tuner]).to(run.device)
     tuning = torch.optim.Adam(tuner.dqn.online.parameters(), settings.dqn_rate)
