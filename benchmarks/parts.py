@@ -34,9 +34,9 @@ print(time.perf_counter() - started, costs[stego != 128].sum())
 
 
 def least_time(function: Callable[[], Any]) -> float:
-    """Of as many runs as fit in three seconds: at least two if they are short, and at most twenty."""
+    """Of as many runs as fit in a second: at least two if they are short, and at most twenty."""
     times: list[float] = []
-    while len(times) < 20 and (sum(times) < 3 or (len(times) < 2 and times[0] < 5)):
+    while len(times) < 20 and (sum(times) < 1 or (len(times) < 2 and times[0] < 2)):
         started = time.perf_counter()
         function()
         times.append(time.perf_counter() - started)

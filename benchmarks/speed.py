@@ -116,8 +116,11 @@ def beside_steghide(photo: Path) -> Iterator[Row]:
 
 def verbs(ask: Callable[..., Any], label: str, large: bool) -> Iterator[Row]:
     def row(task: str, line: str, python: Callable[[], Any], request: Callable[[], Any] | None = None) -> Row:
-        cells = {"command": shown(*command(f"stegra {line}")), "Python": shown(call(python))}
-        return {"size": label, "task": task, **cells} | ({"page": shown(call(request))} if request else {})
+        seconds, megabytes = command(f"stegra {line}")
+        cells = {"size": label, "task": task, "command": shown(seconds, megabytes)}
+        if seconds > 10:  # starting up no longer counts, so the other two would only repeat it
+            return cells
+        return cells | {"Python": shown(call(python))} | ({"page": shown(call(request))} if request else {})
 
     def revealing(task: str, name: str) -> Row:
         asking = partial(ask, "reveal", image=text(name), passphrase=PASSPHRASE)

@@ -1,7 +1,7 @@
 """Which way up a picture is read, and its salt. Both are the signs of its own broadest features.
 
-A salt that was written into the picture would need a public lattice, which anyone could test for. These signs are
-nearly always far from zero already, and the few that are not are moved.
+A salt that was written into the picture would need a public lattice, which would prove the message to anyone. These
+signs are mostly far from zero already, and the two or three that are not are moved. Some photos are so by nature.
 """
 
 from dataclasses import dataclass
