@@ -16,6 +16,8 @@ _MOVES = np.hstack([_BASIS, -_BASIS])  # what raising, then lowering, each pixel
 _CROSSING = 0.7  # of a cell: half to reach its edge, and a margin
 _BATCH = 4096  # blocks
 _MOST_MOVES = 4000
+_LONGEST_MOVE = _ONE // 4
+_PRICE = 0.075 * _CELL**2
 
 
 class BlockDct(Carrier):
@@ -69,7 +71,7 @@ class BlockDct(Carrier):
             batch = changed[start : start + _BATCH]
             offsets = (_transform(rows[batch]) - _CELL * cells[batch].astype(np.int32)).astype(np.float32)
             moved = rows[batch].astype(np.int32)
-            if not _search(moved, offsets, self.pixels.high, _MOVES, np.empty((2, 128), np.float32)):
+            if not _search(moved, offsets, self.pixels.high, _MOVES, np.empty((3, 128), np.float32)):
                 raise UnreachableError
             rows[batch] = moved
 
@@ -93,13 +95,14 @@ def _transform(rows: np.ndarray) -> np.ndarray:
 def _search(blocks: np.ndarray, offsets: np.ndarray, high: int, moves: np.ndarray, scratch: np.ndarray) -> bool:
     """Move one pixel by ±1 at a time, until every coefficient's offset from its cell's centre is within the cell.
 
-    The move taken is the one that leaves the least squared excess. A move may not be undone at once, and the cells
-    aimed at narrow as the search goes on, so that it climbs out of local minima.
+    The move taken is the one that leaves the least excess, with a price on each pixel's squared change. A move may not
+    be undone at once. As the search goes on, the price falls, the bar lasts longer and the cells aimed at narrow, so
+    that it climbs out of local minima.
     """
-    excess, barred_until = scratch[0], scratch[1]
+    excess, barred_until, added_error = scratch[0], scratch[1], scratch[2]
     for block in range(len(blocks)):
-        pixels, offset = blocks[block], offsets[block]
-        barred_until[:] = 0
+        pixels, offset, price = blocks[block], offsets[block], np.float32(_PRICE)
+        barred_until[:], added_error[:] = 0, 1
         for turn in range(_MOST_MOVES + 1):
             farthest = np.float32(0)
             for c in range(len(offset)):
@@ -108,19 +111,23 @@ def _search(blocks: np.ndarray, offsets: np.ndarray, high: int, moves: np.ndarra
                 break
             if turn == _MOST_MOVES:
                 return False
-            reach = np.float32(_CELL * max(0.47 - 0.002 * turn, 0.2))
-            excess[:] = 0
+            reach, price = np.float32(_CELL * max(0.45 - 0.001 * turn, 0.2)), price * np.float32(0.99)
+            for move in range(128):
+                excess[move] = price * added_error[move]
             for c in range(len(offset)):
                 here = offset[c]
-                for move in range(128):
-                    over = max(abs(here + moves[c, move]) - reach, np.float32(0))
-                    excess[move] += over * over
+                if abs(here) + _LONGEST_MOVE > reach:
+                    for move in range(128):
+                        over = max(abs(here + moves[c, move]) - reach, np.float32(0))
+                        excess[move] += over * (over + np.float32(0.3 * _CELL))
             best, least = 0, np.float32(np.inf)
             for move in range(128):
                 if excess[move] < least and barred_until[move] <= turn and pixels[move & 63] != high * (move < 64):
                     best, least = move, excess[move]
             pixels[best & 63] += 1 if best < 64 else -1
-            barred_until[best ^ 64] = turn + 4 + turn % 7
+            added_error[best] += 2
+            added_error[best ^ 64] -= 2
+            barred_until[best ^ 64] = turn + 2 + turn % min(3 + turn // 16, 11)
             for c in range(len(offset)):
                 offset[c] += moves[c, best]
     return True
