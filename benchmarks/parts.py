@@ -82,12 +82,11 @@ def beside_references(pystc: str) -> Iterator[dict[str, str]]:
             syndrome.embed(numbers, Costs(costs, costs), Alphabet(3, -9, 9), digits, bytes(32))
 
         ours, bits = least_time(embed), int(rate * len(costs))
-        done = subprocess.run(
-            [pystc, "-c", _PYSTC, str(bits)], capture_output=True, text=True
-        )  # it can abort its process
+        # pySTC can abort the process that calls it.
+        done = subprocess.run([pystc, "-c", _PYSTC, str(bits)], stdout=subprocess.PIPE, text=True)
         theirs, spent = map(float, done.stdout.split()[-2:]) if done.returncode == 0 else (np.nan, None)
         losses = {
             "our loss": lost(costs, costs[numbers != 0].sum(), bits),
-            "their loss": lost(costs, spent, bits) if spent else "not installed",
+            "their loss": lost(costs, spent, bits) if spent else "did not run",
         }
         yield row(f"coding {rate} bpp", "pySTC", ours, theirs) | losses

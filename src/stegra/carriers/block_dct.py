@@ -26,7 +26,7 @@ class BlockDct(Carrier):
 
     def __init__(self, pixels: Pixels) -> None:
         self.pixels = pixels
-        self.blocks = np.stack([dct.to_blocks(plane) for plane in pixels.planes.transpose(2, 0, 1)])
+        self.blocks = np.array([dct.to_blocks(plane) for plane in pixels.planes.transpose(2, 0, 1)])
         """[channels, rows, columns, 8, 8]"""
         rows = self.blocks.reshape(-1, 64)
         self.numbers = np.empty(len(rows) * BAND, np.int16 if pixels.high == 255 else np.int32)

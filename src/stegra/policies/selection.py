@@ -23,6 +23,7 @@ _DENSITY = 0.9  # bits for each number that may change
 _HEAD_DENSITY = 0.45
 _GROWTH = (1, 1.1, 1.25, 1.5, 2, 4, np.inf, np.inf, np.inf)  # more blocks, for as long as the coder finds too few
 _SHORTLIST = 20_000
+_FINENESS = 8  # steps in one deviation of a feature
 
 Scorer = Callable[[np.ndarray, np.ndarray], np.ndarray]
 """(standardised features [blocks, 4], the summary) -> scores [blocks]."""
@@ -75,9 +76,15 @@ def rounds(blocks: Blocks, need: float, score: Scorer, random: np.random.Generat
 
 
 def by_actor(actor: network.Actor) -> Scorer:
-    return lambda features, summary: actor(np.hstack([features, np.broadcast_to(summary, (len(features), SUMMARY))]))[
-        :, 0
-    ]
+    def score(features: np.ndarray, summary: np.ndarray) -> np.ndarray:
+        alike: np.ndarray | slice = slice(None)
+        if len(features) > _SHORTLIST:  # in a large image, blocks whose features round alike share one score
+            rounded = np.rint(_FINENESS * features).astype(np.int8, order="C")
+            kinds, alike = np.unique(rounded.view(np.int32).ravel(), return_inverse=True)
+            features = kinds.view(np.int8).reshape(-1, len(FEATURES)) / np.float32(_FINENESS)
+        return actor(np.hstack([features, np.broadcast_to(summary, (len(features), SUMMARY))]))[alike, 0]
+
+    return score
 
 
 def scorer(variant: str, seed: int = 0) -> Scorer:
