@@ -19,7 +19,7 @@ SUMMARY = 2 * len(FEATURES) + 2
 SIZES = (len(FEATURES) + SUMMARY, 128, 128, 1)
 ROUNDS = 4
 
-_DENSITY = 0.9  # bits for each number that may change
+_DENSITY = 1.1  # bits for each number that may change: fewer, fuller blocks are harder to detect
 _HEAD_DENSITY = 0.45
 _GROWTH = (1, 1.1, 1.25, 1.5, 2, 4, np.inf, np.inf, np.inf)  # more blocks, for as long as the coder finds too few
 _SHORTLIST = 20_000
