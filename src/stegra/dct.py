@@ -13,9 +13,9 @@ _BASIS_2D = np.kron(BASIS, BASIS).astype(np.float32)
 
 
 def to_blocks(plane: np.ndarray) -> np.ndarray:
-    """A view of the whole blocks: [height, width] -> [rows, columns, 8, 8]."""
+    """A view of the whole blocks: [height, width, ...] -> [rows, columns, 8, 8, ...]."""
     rows, columns = plane.shape[0] // 8, plane.shape[1] // 8
-    return plane[: 8 * rows, : 8 * columns].reshape(rows, 8, columns, 8).swapaxes(1, 2)
+    return plane[: 8 * rows, : 8 * columns].reshape(rows, 8, columns, 8, *plane.shape[2:]).swapaxes(1, 2)
 
 
 def to_plane(blocks: np.ndarray) -> np.ndarray:

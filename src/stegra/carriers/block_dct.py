@@ -26,7 +26,7 @@ class BlockDct(Carrier):
 
     def __init__(self, pixels: Pixels) -> None:
         self.pixels = pixels
-        self.blocks = np.array([dct.to_blocks(plane) for plane in pixels.planes.transpose(2, 0, 1)])
+        self.blocks = np.ascontiguousarray(np.moveaxis(dct.to_blocks(pixels.planes), -1, 0))
         """[channels, rows, columns, 8, 8]"""
         rows = self.blocks.reshape(-1, 64)
         self.numbers = np.empty(len(rows) * BAND, np.int16 if pixels.high == 255 else np.int32)
@@ -38,7 +38,7 @@ class BlockDct(Carrier):
         spread(fill, range(0, len(rows), _BATCH))
 
     def units(self) -> int:
-        return self.pixels.units()
+        return Pixels(self.pixels.bitmap).units()  # not self.pixels, which would keep its large cost map
 
     def frozen(self) -> np.ndarray:
         pixels = self.pixels.frozen_pixels()
@@ -63,8 +63,7 @@ class BlockDct(Carrier):
 
     def realise(self, numbers: np.ndarray) -> np.ndarray:
         """Planes [height, width, channels] that have these numbers, and lie near the cover's."""
-        cells, blocks = numbers.reshape(-1, BAND), self.blocks.copy()
-        rows = blocks.reshape(-1, 64)
+        cells, rows, planes = numbers.reshape(-1, BAND), self.blocks.reshape(-1, 64), self.pixels.planes.copy()
         changed = np.flatnonzero((cells != self.numbers.reshape(-1, BAND)).any(axis=1))
 
         def settle(start: int) -> None:
@@ -73,12 +72,10 @@ class BlockDct(Carrier):
             moved = rows[batch].astype(np.int32)
             if not _search(moved, offsets, self.pixels.high, _MOVES, np.empty((3, 128), np.float32)):
                 raise UnreachableError
-            rows[batch] = moved
+            channel, row, column = np.unravel_index(batch, self.blocks.shape[:3])
+            dct.to_blocks(planes)[row, column, :, :, channel] = moved.reshape(-1, 8, 8)
 
         spread(settle, range(0, len(changed), _BATCH))
-        planes = self.pixels.planes.copy()
-        for plane, channel in zip(planes.transpose(2, 0, 1), blocks, strict=True):
-            dct.to_blocks(plane)[:] = channel
         return planes
 
     def write(self, numbers: np.ndarray) -> bytes:

@@ -82,9 +82,7 @@ def hide(
     carrier.replace(
         tiles.conceal(model, before, usable(carrier), _stacked(picture.image, header), scrambling(lock.key), bypass)
     )
-    plans = repeat(Plan(carrier.costs(np.ones(len(carrier.numbers), np.float32))), 1)
-    payload = Secret(Kind.STEGOT, _HEADER.pack(*astuple(header))).pack(compress=False)
-    data, numbers = message.embed_checked(carrier, cover.file.format, plans, payload, repeat(lock))
+    data, changes, stego_psnr = _sealed(carrier, before, header, lock)
     log.info("reading the picture back")
     quality = picture.psnr(recover(read(data, cover.file.format), header, lock.key, model, bypass))
     notes = [*cover.notes, "the picture is scrambled with the key, but not encrypted", VISIBLE_TO_DETECTORS]
@@ -93,8 +91,7 @@ def hide(
             0,
             f"the secret was shrunk to {header.sent_width:,} × {header.sent_height:,}, and comes back enlarged",
         )
-    after, rate = numbers.reshape(before.shape), 8 * 192 * math.prod(header.grid) / before.size
-    changes, stego_psnr = int(np.count_nonzero(after != before)), metrics.errors(before, after).psnr
+    rate = 8 * 192 * math.prod(header.grid) / before.size
     return PictureStego(
         data,
         cover.file.format,
@@ -106,6 +103,15 @@ def hide(
         stego_psnr=stego_psnr,
         secret_psnr=quality,
     )
+
+
+def _sealed(carrier: Pixels, before: np.ndarray, header: Header, lock: Lock) -> tuple[bytes, int, float]:
+    """The file with the header in it, and its changes and PSNR against the cover."""
+    plan = Plan(carrier.costs(np.ones(len(carrier.numbers), np.float32)))
+    payload = Secret(Kind.STEGOT, _HEADER.pack(*astuple(header))).pack(compress=False)
+    data, numbers = message.embed_checked(carrier, carrier.bitmap.format, [plan], payload, repeat(lock))
+    after = numbers.reshape(before.shape)
+    return data, int(np.count_nonzero(after != before)), metrics.errors(before, after).psnr
 
 
 def reveal(file: object, content: bytes, key: bytes, weights: Weights) -> Image.Image:

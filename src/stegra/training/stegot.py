@@ -35,7 +35,7 @@ def train(folder: Path, out: Path, settings: StegOTSettings) -> Checkpoint:
     for step, random in run.steps(settings.steps, model, optimiser):
         anneal(optimiser, step, settings.steps)
         cover, secret = _batch(photos, 2 * settings.batch, random).to(run.device).chunk(2)
-        scramble = Scramble.from_key(random.bytes(32), TILE**2, TILE**2)
+        scramble = Scramble(random.bytes(32), TILE**2, TILE**2)
 
         payload, hider_latent = model.payload(cover, secret)
         pairs = zip(payload.flatten(1, 2), cover.flatten(1, 2), strict=True)

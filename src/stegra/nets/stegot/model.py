@@ -4,6 +4,7 @@ The shortcut: in the principal components of patches, the cover's weaker half ma
 The hiding U-Net corrects that payload and sets each patch's gain; the revealing U-Net restores what was left out.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -22,6 +23,7 @@ PATCH = 192
 SLOTS = 96
 """Components of a cover patch that carry payload: a patch's gain, then the secret's strongest."""
 _SENT = SLOTS - 1
+_GROUP = 16
 COLOUR_METRIC = torch.tensor(metrics.COLOUR_METRIC, dtype=torch.float32)
 
 
@@ -29,21 +31,33 @@ COLOUR_METRIC = torch.tensor(metrics.COLOUR_METRIC, dtype=torch.float32)
 class Scramble:
     """The key's part: for each slot of each secret patch, the cover patch that carries it, and a sign."""
 
-    places: Tensor
-    signs: Tensor
-
-    @classmethod
-    def from_key(cls, key: bytes, secret_patches: int, cover_patches: int) -> "Scramble":
-        places = [stream.permutation(key, f"slot {slot}", cover_patches)[:secret_patches] for slot in range(SLOTS)]
-        bits = np.unpackbits(stream.words(key, "signs", SLOTS // 32 * secret_patches).view(np.uint8))
-        return cls(torch.from_numpy(np.stack(places)), torch.from_numpy(1 - 2 * bits.view(np.int8)).reshape(SLOTS, -1))
+    key: bytes
+    secret_patches: int
+    cover_patches: int
 
     def put(self, payload: Tensor, slots: Tensor) -> Tensor:
-        """[secret patches, SLOTS] into [cover patches, SLOTS]."""
-        return slots.T.scatter(1, self.places.to(slots.device), payload.T * self.signs.to(slots.device)).T
+        """[secret patches, SLOTS] into [cover patches, SLOTS], in place."""
+        for some, places, signs in self._groups(slots.device):
+            slots[:, some].scatter_(0, places, payload[:, some] * signs)
+        return slots
 
     def take(self, slots: Tensor) -> Tensor:
-        return (slots.T.gather(1, self.places.to(slots.device)) * self.signs.to(slots.device)).T
+        payload = slots.new_empty(self.secret_patches, SLOTS)
+        for some, places, signs in self._groups(slots.device):
+            payload[:, some] = slots[:, some].gather(0, places) * signs
+        return payload
+
+    def _groups(self, device: torch.device) -> Iterator[tuple[slice, Tensor, Tensor]]:
+        """A few slots at a time, since the places of all would take more memory than the images."""
+        bits = np.unpackbits(stream.words(self.key, "signs", SLOTS // 32 * self.secret_patches).view(np.uint8))
+        for first in range(0, SLOTS, _GROUP):
+            some = slice(first, first + _GROUP)
+            places = np.array([self._places(slot) for slot in range(first, first + _GROUP)])
+            signs = 1 - 2 * bits.view(np.int8).reshape(SLOTS, -1)[some]
+            yield some, torch.from_numpy(places).to(device).T, torch.from_numpy(signs).to(device).T
+
+    def _places(self, slot: int) -> np.ndarray:
+        return stream.permutation(self.key, f"slot {slot}", self.cover_patches)[: self.secret_patches]
 
 
 class StegOT(nn.Module):

@@ -30,15 +30,14 @@ def conceal(
         np.arange(have) * total // have for have, total in zip(hidden.shape[:2], under.shape[:2], strict=True)
     )
     payload = torch.empty(*hidden.shape[:2], SLOTS)
-    _by_tiles(
-        lambda y, x: model.payload(under[rows[y]][None, :, columns[x]].float(), hidden[y][None, :, x].float(), bypass)[
-            0
-        ],
-        payload,
-    )
+
+    def of_tile(y: np.ndarray, x: np.ndarray) -> Tensor:
+        return model.payload(_tile(under, rows[y], columns[x]), _tile(hidden, y, x), bypass)[0]
+
+    _by_tiles(of_tile, payload)
     flat, batches = under.view(-1, PATCH), torch.from_numpy(usable).split(_BATCH)
-    slots = torch.cat([model.slots(flat[batch].float()) for batch in batches])
-    slots = Scramble.from_key(key, payload.shape[0] * payload.shape[1], len(usable)).put(payload.view(-1, SLOTS), slots)
+    scramble = Scramble(key, payload.shape[0] * payload.shape[1], len(usable))
+    slots = scramble.put(payload.view(-1, SLOTS), _slots(model, under, usable))
     for batch, wanted in zip(batches, slots.split(_BATCH), strict=True):
         flat[batch] = torch.from_numpy(model.fixed_rounder(model.filled(flat[batch].float(), wanted).numpy()))
     stego = cover.copy()
@@ -49,9 +48,8 @@ def conceal(
 @torch.inference_mode()
 def received(model: StegOT, stego: np.ndarray, usable: np.ndarray, grid: tuple[int, int], key: bytes) -> Tensor:
     """The payload of a secret with this grid of patches: [rows, columns, SLOTS]."""
-    flat = patches(stego).view(-1, PATCH)
-    slots = torch.cat([model.slots(flat[batch].float()) for batch in torch.from_numpy(usable).split(_BATCH)])
-    return Scramble.from_key(key, grid[0] * grid[1], len(usable)).take(slots).reshape(*grid, SLOTS)
+    slots = _slots(model, patches(stego), usable)
+    return Scramble(key, grid[0] * grid[1], len(usable)).take(slots).reshape(*grid, SLOTS)
 
 
 @torch.inference_mode()
@@ -59,14 +57,26 @@ def recover(
     model: StegOT, stego: np.ndarray, usable: np.ndarray, grid: tuple[int, int], key: bytes, bypass: bool = False
 ) -> np.ndarray:
     payload, secret = received(model, stego, usable, grid, key), torch.empty(*grid, PATCH, dtype=torch.uint8)
-    _by_tiles(lambda y, x: model.restore(payload[y][None, :, x], bypass)[0].nan_to_num().round().clamp(0, 255), secret)
+    _by_tiles(lambda y, x: model.restore(_tile(payload, y, x), bypass)[0].nan_to_num().round().clamp(0, 255), secret)
     return ungroup(secret[None], 8)[0].numpy()
+
+
+def _slots(model: StegOT, image: Tensor, usable: np.ndarray) -> Tensor:
+    """[rows, columns, 192] -> [usable patches, SLOTS]."""
+    slots = torch.empty(len(usable), SLOTS)
+    for batch, out in zip(torch.from_numpy(usable).split(_BATCH), slots.split(_BATCH), strict=True):
+        out[:] = model.slots(image.view(-1, PATCH)[batch].float())
+    return slots
 
 
 def _by_tiles(network: Callable[[np.ndarray, np.ndarray], Tensor], out: Tensor) -> None:
     """`network` gets a tile's rows and columns, and gives [1, TILE, TILE, channels]."""
     for (y, top, bottom), (x, left, right) in product(_tiles(out.shape[0]), _tiles(out.shape[1])):
         out[top:bottom, left:right] = network(y, x)[0, top - y[0] : bottom - y[0], left - x[0] : right - x[0]]
+
+
+def _tile(image: Tensor, rows: np.ndarray, columns: np.ndarray) -> Tensor:
+    return image[rows[:, None], columns][None].float()
 
 
 def _tiles(length: int) -> list[tuple[np.ndarray, int, int]]:
