@@ -3,7 +3,7 @@
 import math
 import subprocess
 import time
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cache, lru_cache
 from pathlib import Path
 from random import Random
@@ -57,10 +57,10 @@ def embed(
 ) -> Outcome:
     """The message's own bytes make the rate, and the envelope comes on top. Every figure is of the finished file."""
     cover = _cover(contents[0], preparation)
-    secret, hider = (
-        random.randbytes(nominal_bytes(cover.file, rate)),
-        {"none": _nothing, "steghide": _steghide}.get(method, _ours),
-    )
+    if method == "default" and preparation.quality:  # whoever is handed a JPEG lacks the pixels that it was made from
+        cover = replace(cover, original=None)
+    secret = random.randbytes(nominal_bytes(cover.file, rate))
+    hider = {"none": _nothing, "steghide": _steghide}.get(method, _ours)
     data, facts = hider(cover, secret, method, random)
     before, after = visible(cover.file.data), visible(data)
     facts |= {
