@@ -143,3 +143,13 @@ def test_a_change_is_carried_on_across_a_block_s_border():
     assert beside[2, 0] > 1
     assert beside[2, 1] > 1
     assert np.allclose(np.delete(beside, 2, axis=0), 1)
+
+
+def test_a_large_image_s_shared_scores_pick_nearly_the_same_blocks():
+    carrier = methods.choose(open_cover(np.asarray(photo(size=(800, 800)))), "ppo").carrier
+    features, summary = selection.standardised(Blocks.of(carrier)), np.zeros(selection.SUMMARY, np.float32)
+    score = selection.scorer("")
+    shared = score(features, summary)
+    own = np.concatenate([score(part, summary) for part in np.array_split(features, 3)])
+    assert len(np.unique(shared)) < len(np.unique(own))
+    assert len(np.intersect1d(np.argsort(-shared)[:5000], np.argsort(-own)[:5000])) > 4750
