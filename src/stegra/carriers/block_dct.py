@@ -46,6 +46,13 @@ class BlockDct(Carrier):
             return np.empty(0, np.intp)
         return np.flatnonzero(np.tile(dct.to_blocks(pixels).any(axis=(2, 3)).ravel(), len(self.blocks)).repeat(BAND))
 
+    def pinned(self) -> np.ndarray:
+        """The blocks that are much clipped, and at both ends of the range. Some of their cells cannot be reached."""
+        rows, high = self.blocks.reshape(-1, 64), self.pixels.high
+        bright = np.flatnonzero((rows == high).any(axis=1))
+        black, white = ((rows[bright] == end).sum(axis=1) for end in (0, high))
+        return bright[(black > 0) & (black + white >= 20)]
+
     def raster(self) -> np.ndarray:
         return np.ones(len(self.numbers), bool)
 

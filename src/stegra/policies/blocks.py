@@ -60,7 +60,7 @@ class Blocks:
             opponents = [means[0] - means[1], means[2] - (means[0] + means[1]) / 2] if len(means) >= 3 else []
             attention = saliency(np.mean(means, axis=0), opponents)
             room = np.full(len(carrier.numbers) // BAND, BAND)
-            room[carrier.frozen()[::BAND] // BAND] = 0
+            room[carrier.frozen()[::BAND] // BAND] = room[carrier.pinned()] = 0
         for channel in channels:
             channel[..., 2] = resized(attention, channel.shape)  # eq. 4
         return cls(np.concatenate([c.reshape(-1, 4) for c in channels]), room, [c.shape[:2] for c in channels])
