@@ -19,7 +19,7 @@ PAGES = [
     *sorted(ROOT.glob("docs/*.md")),
 ]
 SHORTENED = {
-    r"pip .*|pytest.*|python3 -m venv.*": "",
+    r"pip .*|pytest.*": "",
     r"python (benchmarks/(speed|robustness).py.*)": rf"python {ROOT}/\1 --help",
     r"(.*stegra train policy.*)": r"\1 --episodes 10 --period 5",
     r"(.*stegra train (stegot|xunet).*)": r"\1 --steps 1",
@@ -42,7 +42,7 @@ def folder(tmp_path, monkeypatch):
     Path("notes").mkdir()
     Path("notes/one.txt").write_text("one")
     folder_of_photos(Path("album"), 2, 96)
-    for name in ("alaska2", "pairs", "photos", "colour"):
+    for name in ("alaska2", "pairs", "photos"):
         Path(name).symlink_to("album")
     Path("sent").mkdir()
     photo(size=(512, 512)).save("sent/photo.jpg")

@@ -166,7 +166,7 @@ def test_every_method_has_measured_words_and_none_beyond_them():
             assert "above any that we measured" in detectability.in_words(name, format, 0.6)
 
 
-def test_the_default_on_a_prepared_jpeg_gets_no_side_information(photos, tmp_path, command):
+def test_the_default_on_a_prepared_jpeg_gets_no_side_information(photos, command):
     arguments = "--method default,j-uniward,si-uniward --rate 0.1 --quality 95 --limit 3 --detector none --json"
     default, plain, informed = json.loads(command("evaluate", photos, *arguments.split()).stdout)["summary"]
     assert abs(default["psnr"] - plain["psnr"]) < abs(default["psnr"] - informed["psnr"]) / 3

@@ -43,8 +43,9 @@ def run(folder: Path, paths: list[Path], study: Study, cache: Path, cluster: str
         [path.relative_to(folder).as_posix() for path in paths],
         tuple(d for d in study.detectors if d != "none"),
     )
+    digests = {method: trials.weights_digest(method) for method in study.methods}
     jobs = [
-        _job(path, name, index, arms, detectors, study)
+        _job(path, name, index, arms, detectors, digests, study)
         for index, (path, name) in enumerate(zip(paths, names, strict=True))
     ]
     places = trials.run(jobs, cache, cluster)
@@ -81,7 +82,13 @@ def run(folder: Path, paths: list[Path], study: Study, cache: Path, cluster: str
 
 
 def _job(
-    path: Path, name: str, index: int, arms: list[tuple[str, float]], detectors: tuple[str, ...], study: Study
+    path: Path,
+    name: str,
+    index: int,
+    arms: list[tuple[str, float]],
+    detectors: tuple[str, ...],
+    digests: dict[str, bytes],
+    study: Study,
 ) -> Job:
     """Every method gets the same message and key. The first image's files are kept for the change maps."""
     shared = (Preparation(study.grey_256, study.quality or None), detectors, index == 0)
@@ -90,7 +97,7 @@ def _job(
             message_trials.embed,
             (*shared, method, rate, index < study.lpips, study.score),
             f"{study.seed} {name} {rate}",
-            trials.weights_digest(method),
+            digests[method],
         )
         for method, rate in arms
     ]

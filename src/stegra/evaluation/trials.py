@@ -39,15 +39,11 @@ class Job:
 def run(jobs: list[Job], cache_folder: Path, cluster: str | None) -> list[list[Path]]:
     """Where each trial's result lies. A failed trial's facts are {"error": why}."""
     output.make_folder(cache_folder)
-    places, missing = [], []
+    places, missing, release = [], [], version("stegra").encode()
     for job in jobs:
-        content = b"".join(_digest(_contents(path)) for path in job.paths) + version("stegra").encode()
-        names = [
-            hashlib.sha256(content + repr((t.function.__name__, t.arguments, t.seed, t.weights)).encode()).hexdigest()[
-                :32
-            ]
-            for t in job.trials
-        ]
+        content = b"".join(_digest(_contents(path)) for path in job.paths) + release
+        recipes = [repr((t.function.__name__, t.arguments, t.seed, t.weights)).encode() for t in job.trials]
+        names = [hashlib.sha256(content + recipe).hexdigest()[:32] for recipe in recipes]
         places.append([cache_folder / name for name in names])
         if wanted := {
             name: trial for name, trial in zip(names, job.trials, strict=True) if not (cache_folder / name).exists()
