@@ -62,7 +62,8 @@ def test_the_message_survives_a_lossless_optimiser(cover, options):
 
 def test_a_second_image_is_still_found_by_its_offset():
     cover = saved(photo(), "MPO", save_all=True, append_images=[photo("coffee")])
-    stego = stegra.hide(cover, noise(200), KEY).data
+    tries = (stegra.hide(cover, noise(200), KEY).data for _ in range(20))
+    stego = next((data for data in tries if len(data) != len(cover)), cover)  # one salt in 14 keeps the length
     before, after = opened(cover), opened(stego)
     before.seek(1)
     after.seek(1)
