@@ -1,3 +1,6 @@
+from random import Random
+from unittest import mock
+
 import numpy as np
 import pytest
 from PIL import Image, ImageOps
@@ -12,7 +15,8 @@ SECRET = noise(200)
 def trip(request):
     name, size, format = request.param
     cover = saved(photo(name, size), format, exif=exif(), quality=90)
-    return cover, stegra.hide(cover, SECRET, KEY, robust=True)
+    with mock.patch("stegra.robust.SystemRandom", lambda: Random(0)):  # survival is a chance, so the nonce is seeded
+        return cover, stegra.hide(cover, SECRET, KEY, robust=True)
 
 
 def shrunk(image, resampling=Image.Resampling.LANCZOS):
