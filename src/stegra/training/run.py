@@ -1,5 +1,6 @@
 """What every training command shares: devices and processes, seeds, progress, curves and resumable checkpoints."""
 
+import atexit
 import time
 from collections import defaultdict
 from collections.abc import Iterator
@@ -31,6 +32,7 @@ class Run:
     def __init__(self, settings: Settings, folder: Path) -> None:
         self.settings, self.folder = settings, folder
         self.accelerator = Accelerator(cpu=not torch.cuda.is_available())
+        atexit.register(PartialState().destroy_process_group)  # its threads can abort an interpreter that is ending
         self.device = self.accelerator.device
         self.curves: list[dict[str, float]] = []
         self._logged: dict[str, list[float]] = defaultdict(list)
