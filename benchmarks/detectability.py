@@ -7,8 +7,8 @@ import json
 import sys
 from pathlib import Path
 
-from stegra import detectability
-from stegra.method_names import METHODS
+from stegra.methods import detectability
+from stegra.methods.names import METHODS
 
 
 def best_accuracies(folder: str) -> dict[str, dict[str, float]]:

@@ -10,8 +10,8 @@ from playwright.sync_api import sync_playwright
 from skimage import data
 
 import stegra
-from stegra.analysis import figures
-from stegra.formats.view import visible
+from stegra.imaging.view import visible
+from stegra.research import figures
 
 IMAGES = Path(__file__).parent.parent / "docs/images"
 

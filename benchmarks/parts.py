@@ -13,12 +13,12 @@ from PIL import Image
 from scipy import optimize
 from skimage import data
 
-from stegra import dct
 from stegra.coding import syndrome
-from stegra.coding.weights import Alphabet, Costs
-from stegra.costs.hill import hill
-from stegra.costs.uniward import j_uniward
-from stegra.formats.jpeg import Jpeg
+from stegra.coding.probabilities import Alphabet, Costs
+from stegra.imaging import dct
+from stegra.imaging.formats.jpeg import Jpeg
+from stegra.imaging.texture import hill
+from stegra.methods.costs.uniward import j_uniward
 
 _PYSTC = """
 import ctypes, sys, time, numpy as np, pystc

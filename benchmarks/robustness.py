@@ -16,11 +16,11 @@ import numpy as np
 from PIL import Image, ImageOps
 
 import stegra
-from stegra import batch, tables
-from stegra.folders import images_in
-from stegra.robust import signature
-from stegra.robust.sending import recompressed, shrunk
-from stegra.robust.spectrum import analyse
+from stegra.imaging.folders import images_in
+from stegra.schemes.robust import signature
+from stegra.schemes.robust.channel import recompressed, shrunk
+from stegra.schemes.robust.spectrum import analyse
+from stegra.support import processes, tables
 
 LANCZOS, BILINEAR = Image.Resampling.LANCZOS, Image.Resampling.BILINEAR
 PEER_BYTES = 4  # what invisible-watermark's own examples carry
@@ -121,7 +121,7 @@ def trial(path: Path, peers: bool) -> list[dict[str, object]]:
 @click.option("--peers", is_flag=True)
 def main(folder: Path, peers: bool) -> None:
     paths = images_in(folder)
-    rows = [row for rows in batch.run_all(partial(trial, peers=peers), paths, len(paths)) for row in rows]
+    rows = [row for rows in processes.run_all(partial(trial, peers=peers), paths, len(paths)) for row in rows]
     groups = {
         name: [row for row in rows if row["method"] == name]
         for name in sorted({row["method"] for row in rows}, reverse=True)

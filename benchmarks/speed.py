@@ -27,7 +27,8 @@ from PIL import Image
 from skimage import data
 
 import stegra
-from stegra import methods, tables
+from stegra.methods import registry
+from stegra.support import tables
 
 SIZES = {"256": (256, 256), "2": (1728, 1152), "12": (4032, 3024), "50": (8160, 6144)}
 PASSPHRASE = "correct horse"
@@ -166,7 +167,7 @@ def verbs(ask: Callable[..., Any], label: str, large: bool) -> Iterator[Row]:
 def each_method(label: str) -> Iterator[Row]:
     """In Python, with a Key, at a quarter of the capacity."""
     key = stegra.Key()
-    for cover, names in (("cover.jpg", methods.ON_JPEG), ("cover.png", methods.ON_PIXELS | methods.ON_BLOCK_DCT)):
+    for cover, names in (("cover.jpg", registry.ON_JPEG), ("cover.png", registry.ON_PIXELS | registry.ON_BLOCK_DCT)):
         secret = os.urandom(stegra.capacity(cover) // 4)
         times = {name: shown(call(stegra.hide, cover, secret, key, name)) for name in names if name != "si-uniward"}
         if cover == "cover.png":

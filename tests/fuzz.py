@@ -19,16 +19,18 @@ os.environ["NUMBA_CACHE_DIR"] = (_cache := tempfile.TemporaryDirectory()).name  
 import numpy as np
 from samples import chunk, exif, photo, png_by_hand, saved
 
-from stegra import StegoError, envelope, keys, layouts
+from stegra import StegoError
 from stegra.carriers.block_dct import BlockDct
 from stegra.carriers.coefficients import Coefficients
 from stegra.carriers.pixels import Pixels
 from stegra.coding import digits, syndrome
-from stegra.coding.weights import Alphabet
-from stegra.formats import png
-from stegra.formats.jpeg import Jpeg
-from stegra.pictures import codec
-from stegra.secret import Kind, Secret, gather
+from stegra.coding.probabilities import Alphabet
+from stegra.container import envelope, layouts
+from stegra.container.payload import Kind, Secret, gather
+from stegra.crypto import keys
+from stegra.imaging.formats import png
+from stegra.imaging.formats.jpeg import Jpeg
+from stegra.schemes.pictures import codec
 
 
 def mutated(data, random):
@@ -63,7 +65,7 @@ def jpeg_target():
     def run(random):
         carrier = Coefficients(Jpeg(mutated(random.choice(seeds), random)))
         numbers, at = carrier.numbers.copy(), random.randrange(len(carrier.numbers))
-        numbers[at] += abs(numbers[at]) < 1023 and at not in carrier.frozen()
+        numbers[at] += abs(numbers[at]) < 1023 and at not in carrier.wet()
         assert (Jpeg(carrier.write(numbers)).coefficients == numbers).all()
 
     return run

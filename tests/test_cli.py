@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 from samples import folder_of_photos, noise, opened, photo, saved
 
-from stegra import extras
 from stegra.cli import verbs
+from stegra.support import extras
 
 
 @pytest.fixture(autouse=True)

@@ -5,11 +5,12 @@ from samples import noise
 from scipy import optimize, stats
 from skimage import data
 
-from stegra.coding import digits, stream, syndrome
+from stegra.coding import digits, syndrome
 from stegra.coding.polar import polar_code
-from stegra.coding.weights import Alphabet, Costs
-from stegra.costs.hill import hill
-from stegra.envelope import MODULI
+from stegra.coding.probabilities import Alphabet, Costs
+from stegra.container.envelope import MODULI
+from stegra.crypto import keystream
+from stegra.imaging.texture import hill
 
 KEY = bytes(32)
 
@@ -31,7 +32,7 @@ def test_masked_digits_are_uniform():
 
 
 def test_the_keystream_is_chacha20():
-    assert stream.permutation(KEY, "a", 500).tolist() == plain_reader.permutation(KEY, "a", 500)
+    assert keystream.permutation(KEY, "a", 500).tolist() == plain_reader.permutation(KEY, "a", 500)
 
 
 @pytest.mark.parametrize("seed", range(24))

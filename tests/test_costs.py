@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 from samples import photo, saved
 
-from stegra import dct
-from stegra.costs import side_informed
-from stegra.costs.hill import hill
-from stegra.costs.uerd import uerd
-from stegra.costs.uniward import j_uniward, s_uniward
-from stegra.formats.jpeg import Jpeg
+from stegra.imaging import dct
+from stegra.imaging.formats.jpeg import Jpeg
+from stegra.imaging.texture import hill
+from stegra.methods.costs import side_informed
+from stegra.methods.costs.uerd import uerd
+from stegra.methods.costs.uniward import j_uniward, s_uniward
 
 GREY = np.asarray(photo("chelsea", (280, 264), "L"))
 

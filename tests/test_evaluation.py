@@ -12,9 +12,11 @@ from distributed import Client, LocalCluster
 from samples import KEY, folder_of_photos, photo
 
 import stegra
-from stegra import batch, bulk, detectability, methods
-from stegra.analysis import detection, features
-from stegra.evaluation import summaries
+from stegra.api import folders
+from stegra.methods import detectability, registry
+from stegra.research.evaluation import summaries
+from stegra.research.steganalysis import classifier, features
+from stegra.support import processes
 
 
 @pytest.fixture(scope="module")
@@ -59,8 +61,8 @@ def test_a_report_finds_the_crude_method_and_not_the_empty_one(photos, tmp_path,
 
     assert "exists" in command(*arguments, status=1).stderr
     next((tmp_path / "evaluation/.cache").iterdir()).unlink()
-    totals, run_all = [], batch.run_all
-    monkeypatch.setattr(batch, "run_all", lambda *given: totals.append(given[2]) or run_all(*given))
+    totals, run_all = [], processes.run_all
+    monkeypatch.setattr(processes, "run_all", lambda *given: totals.append(given[2]) or run_all(*given))
     assert without_times(json.loads(command(*arguments, "--force").stdout)["summary"]) == without_times(
         facts["summary"]
     )
@@ -108,7 +110,7 @@ def test_a_cluster_gives_the_local_result_even_if_a_worker_is_killed(photos, tmp
 
         threading.Thread(target=kill_midway, daemon=True).start()
         remote = stegra.evaluate(photos, **study, cluster=cluster.scheduler_address, out=tmp_path / "out")
-        rows = list(bulk.hide(photos, "far away", KEY, tmp_path / "hidden", False, cluster.scheduler_address, {}))
+        rows = list(folders.hide(photos, "far away", KEY, tmp_path / "hidden", False, cluster.scheduler_address, {}))
     assert done_at_kill[0] < 72
     assert without_times(remote.images) == without_times(local.images)
     assert without_times(remote.summary) == without_times(local.summary)
@@ -119,17 +121,17 @@ def test_a_detector_finds_a_shift_and_learns_no_scene():
     random = np.random.default_rng(0)
     covers, scenes = random.normal(size=(200, 1, 30)), np.arange(200) // 2
     pairs = covers + random.normal(0, 0.3, (200, 2, 30))
-    guessing = detection.Estimate.of(detection.correct(detection.cross_validated_scores(pairs, scenes, 0)))
+    guessing = classifier.Estimate.of(classifier.correct(classifier.cross_validated_scores(pairs, scenes, 0)))
     assert guessing.low < 0.5 < guessing.high
     pairs[:, 1, 0] += 4
-    assert detection.correct(detection.cross_validated_scores(pairs, scenes, 0)).mean() > 0.93
-    assert all(not set(scenes[training]) & set(scenes[test]) for training, test in detection.folds(scenes, 10, 0))
+    assert classifier.correct(classifier.cross_validated_scores(pairs, scenes, 0)).mean() > 0.93
+    assert all(not set(scenes[training]) & set(scenes[test]) for training, test in classifier.folds(scenes, 10, 0))
 
 
 def test_dctr_counts_what_its_paper_says():
     from scipy.signal import correlate2d
 
-    from stegra.dct import BASIS
+    from stegra.imaging.dct import BASIS
 
     values = np.asarray(photo(size=(48, 40), mode="L"), np.float32)
     counts = np.concatenate(list(features.dctr(features.Plane(values, 2.7)))).reshape(8, 8, 5, 5, 5)
@@ -160,7 +162,7 @@ def test_a_paired_interval_cancels_what_the_images_share():
 
 
 def test_every_method_has_measured_words_and_none_beyond_them():
-    for format, names in (("jpeg", methods.ON_JPEG), ("png", methods.ON_PIXELS | methods.ON_BLOCK_DCT)):
+    for format, names in (("jpeg", registry.ON_JPEG), ("png", registry.ON_PIXELS | registry.ON_BLOCK_DCT)):
         for name in names:
             assert "at a rate of 0.3" in detectability.in_words(name, format, 0.21)
             assert "above any that we measured" in detectability.in_words(name, format, 0.6)

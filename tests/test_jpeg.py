@@ -8,7 +8,7 @@ from PIL import Image, ImageCms
 from samples import KEY, exif, noise, opened, photo, pixels, saved
 
 import stegra
-from stegra.formats.jpeg import Jpeg
+from stegra.imaging.formats.jpeg import Jpeg
 
 PROFILE = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
 KINDS = {

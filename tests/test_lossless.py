@@ -4,7 +4,7 @@ from PIL import Image, PngImagePlugin
 from samples import KEY, chunk, exif, noise, opened, photo, pixels, png_by_hand, saved, with_alpha
 
 import stegra
-from stegra.formats import png
+from stegra.imaging.formats import png
 
 
 def round_trip(cover, size=300, **options):

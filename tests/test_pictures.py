@@ -11,7 +11,7 @@ import stegra
 from stegra.nets.stegot import tiles
 from stegra.nets.stegot.model import StegOT
 from stegra.nets.stegot.transport import Mcot, exact_transport
-from stegra.pictures import stegot
+from stegra.schemes.pictures import stegot
 
 COVER, SECRET = photo("coffee", (256, 256)), photo("chelsea", (256, 256))
 both = pytest.mark.parametrize("method", ["coded", "stegot"])

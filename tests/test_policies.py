@@ -5,26 +5,27 @@ from samples import KEY, noise, photo, pixels, saved
 from scipy import fft
 
 import stegra
-from stegra import dct, methods
-from stegra.formats.cover import open_cover
+from stegra.imaging import dct
+from stegra.imaging.cover import open_cover
+from stegra.methods import registry
+from stegra.methods.policies import selection
+from stegra.methods.policies.blocks import Blocks
+from stegra.methods.policies.saliency import saliency
+from stegra.methods.policies.steering import ACTIONS, Steering
 from stegra.nets.agents import Dqn, Mlp, clipped_loss, pick_log_probabilities
-from stegra.policies import selection
-from stegra.policies.blocks import Blocks
-from stegra.policies.saliency import saliency
-from stegra.policies.steering import ACTIONS, Steering
-from stegra.training.run import Run
-from stegra.training.selection import Agent, Episode
-from stegra.training.settings import PolicySettings
-from stegra.training.tuner import Tuner
+from stegra.research.training.run import Run
+from stegra.research.training.selection import Agent, Episode
+from stegra.research.training.settings import PolicySettings
+from stegra.research.training.tuner import Tuner
 
 GREY = np.asarray(photo(size=(256, 256), mode="L"))
 
 
 def test_the_features_follow_their_equations():
-    found = Blocks.of(methods.choose(open_cover(GREY), "ppo").carrier).features
+    found = Blocks.of(registry.choose(open_cover(GREY), "ppo").carrier).features
     block = GREY[40:48, 80:88].astype(float)
     f = fft.dctn(block - 128, norm="ortho")
-    table = np.reshape(stegra.formats.pillow.identify(saved(GREY, "JPEG", quality=50)).quantization[0], (8, 8))
+    table = np.reshape(stegra.imaging.formats.pillow.identify(saved(GREY, "JPEG", quality=50)).quantization[0], (8, 8))
     expected = [block.var(), np.square(f[np.add(*np.mgrid[:8, :8]) >= 8]).sum(), np.abs(f / table).sum()]
     assert found[5 * 32 + 10, [0, 1, 3]] == pytest.approx(expected, rel=1e-3)
 
@@ -114,8 +115,8 @@ def test_the_tuner_finds_the_weights_that_pay_and_stays_in_bounds():
 
 
 def steered(cover, changes, actions):
-    carrier = methods.choose(open_cover(cover), "learned").carrier
-    steering, base = Steering(carrier, methods.base_costs(carrier)), methods.base_costs(carrier)
+    carrier = registry.choose(open_cover(cover), "learned").carrier
+    steering, base = Steering(carrier, registry.base_costs(carrier)), registry.base_costs(carrier)
     numbers, terms = carrier.numbers.copy(), steering.terms
     changes(carrier.grids(numbers)[0])
     costs = steering.plan(
@@ -146,7 +147,7 @@ def test_a_change_is_carried_on_across_a_block_s_border():
 
 
 def test_a_large_image_s_shared_scores_pick_nearly_the_same_blocks():
-    carrier = methods.choose(open_cover(np.asarray(photo(size=(800, 800)))), "ppo").carrier
+    carrier = registry.choose(open_cover(np.asarray(photo(size=(800, 800)))), "ppo").carrier
     features, summary = selection.standardised(Blocks.of(carrier)), np.zeros(selection.SUMMARY, np.float32)
     score = selection.scorer("")
     shared = score(features, summary)

@@ -15,7 +15,9 @@ SECRET = noise(200)
 def trip(request):
     name, size, format = request.param
     cover = saved(photo(name, size), format, exif=exif(), quality=90)
-    with mock.patch("stegra.robust.SystemRandom", lambda: Random(0)):  # survival is a chance, so the nonce is seeded
+    with mock.patch(
+        "stegra.schemes.robust.SystemRandom", lambda: Random(0)
+    ):  # survival is a chance, so the nonce is seeded
         return cover, stegra.hide(cover, SECRET, KEY, robust=True)
 
 

@@ -7,9 +7,9 @@ from PIL import Image
 from samples import KEY, NAMES, noise, opened, photo, pixels, real_files, saved
 
 import stegra
-from stegra import methods
-from stegra.formats.jpeg import Jpeg
-from stegra.method_names import METHODS
+from stegra.imaging.formats.jpeg import Jpeg
+from stegra.methods import registry
+from stegra.methods.names import METHODS
 
 
 def varied_cover(random):
@@ -54,7 +54,8 @@ def test_a_photo_holds_nine_tenths_of_the_stated_rate(name, format):
 @pytest.mark.parametrize("mode", ["L", "RGB"])
 @pytest.mark.parametrize(
     ("method", "format"),
-    [(name, "jpeg") for name in methods.ON_JPEG] + [(name, "png") for name in methods.ON_PIXELS | methods.ON_BLOCK_DCT],
+    [(name, "jpeg") for name in registry.ON_JPEG]
+    + [(name, "png") for name in registry.ON_PIXELS | registry.ON_BLOCK_DCT],
 )
 def test_every_method_is_read_without_being_named(method, format, mode):
     cover = photo(size=(157, 131), mode=mode)
@@ -73,7 +74,7 @@ def test_the_default_is_steered_only_at_the_rates_it_was_trained_for(format, pla
 
 
 def test_the_list_of_names_is_the_table():
-    assert set(METHODS) == set(methods.ON_JPEG | methods.ON_PIXELS | methods.ON_BLOCK_DCT)
+    assert set(METHODS) == set(registry.ON_JPEG | registry.ON_PIXELS | registry.ON_BLOCK_DCT)
 
 
 def test_a_secret_that_is_too_large_is_told_a_rate_that_works():

@@ -10,8 +10,9 @@ import pytest
 from samples import KEY, noise, photo
 
 import stegra
-from stegra import filenames, limits, output
-from stegra.secret import Secret, gather
+from stegra import limits
+from stegra.container.payload import Secret, gather
+from stegra.support import filenames, output
 
 
 def revealed(secret):
@@ -111,7 +112,7 @@ def test_a_failed_write_leaves_nothing_and_harms_nothing(tmp_path, monkeypatch, 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs files without names")
 def test_a_kill_during_a_write_leaves_nothing(tmp_path):
-    script = "import os, pathlib; from stegra import output;"
+    script = "import os, pathlib; from stegra.support import output;"
     script += "os.fsync = lambda _: os.kill(os.getpid(), 9); output.write(pathlib.Path('x'), b'plain')"
     assert subprocess.run([sys.executable, "-c", script], cwd=tmp_path).returncode == -9
     assert os.listdir(tmp_path) == []

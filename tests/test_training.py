@@ -6,9 +6,9 @@ import pytest
 from samples import KEY, folder_of_photos, photo, saved
 
 import stegra
-from stegra.checkpoints import Checkpoint
-from stegra.training import policy, run, stegot
-from stegra.training.settings import PolicySettings, StegOTSettings
+from stegra.research.training import policy, run, stegot
+from stegra.research.training.settings import PolicySettings, StegOTSettings
+from stegra.support.checkpoints import Checkpoint
 
 
 @pytest.fixture(scope="module")
@@ -63,8 +63,8 @@ def test_a_user_s_own_stegot_model_is_needed_to_reveal(photos, tmp_path):
 RANKS = """
 import os, sys
 from pathlib import Path
-from stegra.training import policy, stegot, xunet
-from stegra.training.settings import *
+from stegra.research.training import policy, stegot, xunet
+from stegra.research.training.settings import *
 
 for number, (module, settings) in enumerate([
     (xunet, XuNetSettings(steps=3, pairs=2, crop=32)),

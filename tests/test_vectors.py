@@ -10,7 +10,7 @@ from PIL import Image
 from samples import KEY, photo, saved
 
 import stegra
-from stegra.checkpoints import SHIPPED, Checkpoint
+from stegra.support.checkpoints import SHIPPED, Checkpoint
 
 VECTORS = Path(__file__).with_name("vectors")
 INDEX = json.loads((VECTORS / "index.json").read_bytes())

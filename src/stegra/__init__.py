@@ -15,14 +15,14 @@ from stegra.errors import (
 )
 
 if TYPE_CHECKING:
-    from stegra.analysis.comparison import compare
-    from stegra.evaluation import evaluate
-    from stegra.hiding import capacity, hide
-    from stegra.keys import Key
-    from stegra.pictures import hide_image
-    from stegra.reading import reveal, reveal_image
-    from stegra.secret import Secret
-    from stegra.stego import Stego
+    from stegra.api.comparison import compare
+    from stegra.api.hiding import capacity, hide
+    from stegra.api.pictures import hide_image
+    from stegra.api.revealing import reveal, reveal_image
+    from stegra.container.payload import Secret
+    from stegra.crypto.keys import Key
+    from stegra.research.evaluation import evaluate
+    from stegra.schemes.stego import Stego
 
 __all__ = [
     "CapacityError",
@@ -47,16 +47,16 @@ __all__ = [
 
 # Imported on first use, so that `stegra --help` does not wait for NumPy.
 _HOMES = {
-    "Key": "keys",
-    "Secret": "secret",
-    "Stego": "stego",
-    "capacity": "hiding",
-    "compare": "analysis.comparison",
-    "evaluate": "evaluation",
-    "hide": "hiding",
-    "hide_image": "pictures",
-    "reveal": "reading",
-    "reveal_image": "reading",
+    "Key": "crypto.keys",
+    "Secret": "container.payload",
+    "Stego": "schemes.stego",
+    "capacity": "api.hiding",
+    "compare": "api.comparison",
+    "evaluate": "research.evaluation",
+    "hide": "api.hiding",
+    "hide_image": "api.pictures",
+    "reveal": "api.revealing",
+    "reveal_image": "api.revealing",
 }
 
 

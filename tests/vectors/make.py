@@ -16,7 +16,7 @@ import plain_reader
 from samples import KEY, noise, photo, pixels, saved, with_alpha
 
 import stegra
-from stegra import envelope
+from stegra.container import envelope
 
 HERE = Path(__file__).parent
 PASSPHRASE = "cafe\u0301 horse"
@@ -63,7 +63,9 @@ RECIPES = {
     "robust-small.jpg": lambda: hidden(saved(photo("chelsea", (370, 370), "L"), "JPEG"), robust=True),
     "robust.jpg": lambda: hidden(saved(photo("chelsea", (420, 660), "L"), "JPEG"), noise(200), robust=True),
     "robust-large.jpg": lambda: saved(
-        stegra.formats.pillow.identify(hidden(photo("chelsea", (1700, 1200), "L"), noise(512), robust=True)).reduce(2),
+        stegra.imaging.formats.pillow.identify(
+            hidden(photo("chelsea", (1700, 1200), "L"), noise(512), robust=True)
+        ).reduce(2),
         "JPEG",
     ),
 }

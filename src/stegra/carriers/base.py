@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from stegra.coding.weights import Costs
+from stegra.coding.probabilities import Costs
 
 LATTICES = ((0, 0), (0, 1), (1, 1), (1, 0))
 """The first row and column of each lattice. They go round a 2×2 cell, so that each borders the one before."""
@@ -27,7 +27,7 @@ class Carrier(ABC):
         """How many of `unit` the image has."""
 
     @abstractmethod
-    def frozen(self) -> np.ndarray:
+    def wet(self) -> np.ndarray:
         """The positions whose numbers must not change."""
 
     @abstractmethod
@@ -48,8 +48,8 @@ class Carrier(ABC):
         return np.zeros(len(self.numbers), bool)
 
     def costs(self, up: np.ndarray, down: np.ndarray | None = None) -> Costs:
-        """Cost maps, with the frozen positions forbidden in place."""
-        flat, frozen = up.reshape(-1), self.frozen()
+        """Cost maps, with the wet positions forbidden in place."""
+        flat, wet = up.reshape(-1), self.wet()
         costs = Costs(flat, flat if down is None else down.reshape(-1))
-        costs.up[frozen] = costs.down[frozen] = np.inf
+        costs.up[wet] = costs.down[wet] = np.inf
         return costs

@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from stegra import dct
 from stegra.carriers.base import Carrier, UnreachableError
 from stegra.carriers.pixels import Pixels
-from stegra.coding.weights import Costs
-from stegra.runtime import kernel, spread
+from stegra.coding.probabilities import Costs
+from stegra.imaging import dct
+from stegra.support.compiling import kernel
+from stegra.support.threads import parallel_map
 
 BAND = len(dct.MIDDLE_BAND)
 _ONE = 4096  # fixed point; 8-bit sums stay under 2²⁴, so float32 holds them exactly
@@ -35,13 +36,13 @@ class BlockDct(Carrier):
             cells = (_transform(rows[start : start + _BATCH]) + _CELL // 2) // _CELL
             self.numbers.reshape(-1, BAND)[start : start + _BATCH] = cells
 
-        spread(fill, range(0, len(rows), _BATCH))
+        parallel_map(fill, range(0, len(rows), _BATCH))
 
     def units(self) -> int:
         return Pixels(self.pixels.bitmap).units()  # not self.pixels, which would keep its large cost map
 
-    def frozen(self) -> np.ndarray:
-        pixels = self.pixels.frozen_pixels()
+    def wet(self) -> np.ndarray:
+        pixels = self.pixels.wet_pixels()
         if pixels is None:
             return np.empty(0, np.intp)
         return np.flatnonzero(np.tile(dct.to_blocks(pixels).any(axis=(2, 3)).ravel(), len(self.blocks)).repeat(BAND))
@@ -82,7 +83,7 @@ class BlockDct(Carrier):
             channel, row, column = np.unravel_index(batch, self.blocks.shape[:3])
             dct.to_blocks(planes)[row, column, :, :, channel] = moved.reshape(-1, 8, 8)
 
-        spread(settle, range(0, len(changed), _BATCH))
+        parallel_map(settle, range(0, len(changed), _BATCH))
         return planes
 
     def write(self, numbers: np.ndarray) -> bytes:

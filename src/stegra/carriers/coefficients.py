@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from stegra import dct
 from stegra.carriers.base import Carrier
-from stegra.formats.jpeg import Jpeg
-from stegra.formats.jpeg.structure import ZIGZAG
+from stegra.imaging import dct
+from stegra.imaging.formats.jpeg import Jpeg
+from stegra.imaging.formats.jpeg.structure import ZIGZAG
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -28,7 +28,7 @@ class Coefficients(Carrier):
     def units(self) -> int:
         return int(np.count_nonzero(self.numbers) - np.count_nonzero(self.numbers[::64]))
 
-    def frozen(self) -> np.ndarray:
+    def wet(self) -> np.ndarray:
         positions, first = [np.empty(0, np.intp)], 0
         for index, component in enumerate(self.jpeg.components):
             starts = 64 * (first + np.arange(component.rows * component.columns)).reshape(component.rows, -1)

@@ -5,8 +5,8 @@ from functools import cached_property
 import numpy as np
 
 from stegra.carriers.base import Carrier
-from stegra.costs.hill import TEXTURED, hill
-from stegra.formats.bitmap import Bitmap
+from stegra.imaging.formats.bitmap import Bitmap
+from stegra.imaging.texture import TEXTURED, hill
 
 
 class Pixels(Carrier):
@@ -44,15 +44,15 @@ class Pixels(Carrier):
     def units(self) -> int:
         return int(np.count_nonzero(self.hill < TEXTURED))
 
-    def frozen_pixels(self) -> np.ndarray | None:
+    def wet_pixels(self) -> np.ndarray | None:
         """[height, width]: the transparent pixels, and those that a change could turn into the transparent colour."""
         if self.bitmap.clear_colour is None:
             return self.clear
         distance = np.abs(self.bitmap.colour.astype(np.int32) - self.bitmap.clear_colour)
         return (distance <= 2 * self.scale).all(axis=2)
 
-    def frozen(self) -> np.ndarray:
-        pixels = self.frozen_pixels()
+    def wet(self) -> np.ndarray:
+        pixels = self.wet_pixels()
         return np.empty(0, np.intp) if pixels is None else np.flatnonzero(pixels.repeat(self.planes.shape[2]))
 
     def samples(self, numbers: np.ndarray) -> np.ndarray:

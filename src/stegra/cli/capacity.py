@@ -25,11 +25,11 @@ def capacity(
     Example:
       stegra capacity beach.jpg forest.png
     """
-    from stegra import bulk, hiding
+    from stegra.api import folders, hiding
 
     with console.progress(ticking=len(covers) == 1 and not Path(covers[0]).is_dir()):
         rows = list(
-            bulk.survey([Path(cover) for cover in covers if cover != STANDARD_STREAM], method, max_rate, cluster)
+            folders.survey([Path(cover) for cover in covers if cover != STANDARD_STREAM], method, max_rate, cluster)
         )
         if STANDARD_STREAM in covers:
             rows.append({"image": STANDARD_STREAM, **hiding.survey(options.image(STANDARD_STREAM), method, max_rate)})

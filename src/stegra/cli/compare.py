@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from stegra import output
 from stegra.cli import console, options
+from stegra.support import output
 
 _LINES = {
     "psnr": "PSNR    {:.2f} dB",
@@ -35,7 +35,7 @@ def compare(a: str, b: str, lpips: bool, figure: Path | None, force: bool, as_js
     Example:
       stegra compare photo.jpg holiday.jpg --figure difference.png
     """
-    from stegra.analysis import comparison
+    from stegra.api import comparison
 
     if figure:
         options.check_figure(figure, force, [a, b])
@@ -43,7 +43,7 @@ def compare(a: str, b: str, lpips: bool, figure: Path | None, force: bool, as_js
         images = comparison.alike(options.image(a), options.image(b))
         facts = asdict(comparison.measure(*images, lpips))
         if figure:
-            from stegra.analysis import figures
+            from stegra.research import figures
 
             output.write(figure, figures.comparison(*images, (Path(a).name, Path(b).name)), force)
     if as_json:

@@ -10,9 +10,9 @@ from typing import Any
 
 import click
 
-from stegra import tables
 from stegra.errors import OutputError, StegoError
-from stegra.filenames import one_line
+from stegra.support import tables
+from stegra.support.filenames import one_line
 
 _PATIENCE = 1.0  # seconds before the progress line appears
 

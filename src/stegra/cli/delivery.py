@@ -5,14 +5,14 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from stegra import output
 from stegra.cli import console
 from stegra.cli.options import STANDARD_STREAM
 from stegra.errors import OutputError
-from stegra.formats import names
+from stegra.imaging import names
+from stegra.support import output
 
 if TYPE_CHECKING:
-    from stegra.stego import Stego
+    from stegra.schemes.stego import Stego
 
 
 def check_output(out: str, force: bool, inputs: Iterable[str | Path]) -> str | None:

@@ -7,7 +7,7 @@ import click
 
 import stegra
 from stegra.cli import console, options
-from stegra.evaluation.study import DETECTORS, Study
+from stegra.research.evaluation.study import DETECTORS, Study
 
 
 def _split(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> list[Any]:

@@ -13,7 +13,7 @@ from stegra.cli.delivery import check_output, deliver
 from stegra.cli.options import STANDARD_STREAM
 
 if TYPE_CHECKING:
-    from stegra.secret import SecretSource
+    from stegra.container.payload import SecretSource
 
 
 @click.command()
@@ -62,10 +62,10 @@ def hide(
     """
     _check_usage(cover, files, text)
     if options.is_folder(cover, cluster, out):
-        from stegra import bulk
+        from stegra.api import folders
 
         passphrase = options.passphrase(passphrase_file, confirm=True)
-        rows = bulk.hide(Path(cover), _secret(files, text), passphrase, Path(out), force, cluster, choices)
+        rows = folders.hide(Path(cover), _secret(files, text), passphrase, Path(out), force, cluster, choices)
         console.summarise(rows, as_json, "Hidden in")
         return
     format = check_output(out, force, [cover, *files, *filter(None, [passphrase_file, choices["weights"]])])

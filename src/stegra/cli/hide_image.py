@@ -8,7 +8,7 @@ import click
 import stegra
 from stegra.cli import console, options
 from stegra.cli.delivery import check_output, deliver
-from stegra.method_names import PICTURE_METHODS
+from stegra.methods.names import PICTURE_METHODS
 
 
 @click.command("hide-image")

@@ -12,9 +12,11 @@ from typing import Any
 
 import click
 
-from stegra import extras, keys, limits, output
+from stegra import limits
+from stegra.crypto import keys
 from stegra.errors import InputError
-from stegra.method_names import METHODS
+from stegra.methods.names import METHODS
+from stegra.support import extras, output
 
 STANDARD_STREAM = "-"
 PATH = click.Path(allow_dash=True, readable=False)

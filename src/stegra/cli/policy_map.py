@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from stegra import output
 from stegra.cli import console, options
+from stegra.support import output
 
 
 @click.command("policy-map")
@@ -28,7 +28,7 @@ def policy_map(cover: str, out: Path, rate: float, weights: str, force: bool) ->
       stegra policy-map photo.png -o blocks.png
     """
     options.check_figure(out, force, [cover])
-    from stegra.analysis.policy_map import draw
+    from stegra.research.policy_map import draw
 
     with console.progress():
         output.write(out, draw(options.image(cover), rate, weights), force)

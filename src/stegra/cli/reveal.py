@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 import click
 
 import stegra
-from stegra import output
 from stegra.cli import console, options
 from stegra.cli.options import STANDARD_STREAM
 from stegra.errors import InputError, OutputError
-from stegra.filenames import printable
+from stegra.support import output
+from stegra.support.filenames import printable
 
 if TYPE_CHECKING:
-    from stegra.secret import Secret
+    from stegra.container.payload import Secret
 
 
 @click.command()
@@ -47,9 +47,9 @@ def reveal(
     if out == STANDARD_STREAM and as_json:
         raise click.UsageError("--json and -o - both need standard output.")
     if options.is_folder(stego, cluster, out):
-        from stegra import bulk
+        from stegra.api import folders
 
-        rows = bulk.reveal(
+        rows = folders.reveal(
             Path(stego), options.passphrase(passphrase_file, confirm=False), Path(str(out)), cluster, weights
         )
         console.summarise(rows, as_json, "Revealed from")

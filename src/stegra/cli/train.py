@@ -6,9 +6,9 @@ from typing import Any
 
 import click
 
-from stegra import extras
 from stegra.cli import console, options
-from stegra.training.settings import PolicySettings, Settings, StegOTSettings, XuNetSettings
+from stegra.research.training.settings import PolicySettings, Settings, StegOTSettings, XuNetSettings
+from stegra.support import extras
 
 
 @click.group()
@@ -40,9 +40,9 @@ def _add(name: str, settings: type[Settings], about: str, example: str) -> None:
     @options.as_json
     def command(folder: Path, out: Path, as_json: bool, **values: Any) -> None:
         extras.require("neural", "training")
-        from stegra.training.run import WEIGHTS, is_first_process
+        from stegra.research.training.run import WEIGHTS, is_first_process
 
-        facts = import_module(f"stegra.training.{name}").train(folder, out, settings(**values)).facts
+        facts = import_module(f"stegra.research.training.{name}").train(folder, out, settings(**values)).facts
         if is_first_process() and as_json:
             console.report({"weights": out / WEIGHTS, **facts})
         elif is_first_process():

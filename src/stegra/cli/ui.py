@@ -4,8 +4,8 @@ import sys
 
 import click
 
-from stegra import extras
 from stegra.cli import console
+from stegra.support import extras
 
 
 @click.command()

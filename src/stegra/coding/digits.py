@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from stegra.coding import stream
+from stegra.crypto import keystream
 
 
 @cache
@@ -51,5 +51,5 @@ def _regroup(groups: np.ndarray, base: int, new_base: int, places: int) -> np.nd
 
 def mask(digits: np.ndarray, modulus: int, key: bytes, sign: int = 1) -> np.ndarray:
     """Add keyed digits (or subtract them: sign −1). Packed bytes alone are biased, which would give an image away."""
-    pad = (stream.words(key, "mask", len(digits)) % modulus).astype(np.int16)
+    pad = (keystream.words(key, "mask", len(digits)) % modulus).astype(np.int16)
     return ((digits + sign * pad) % modulus).astype(np.uint8)

@@ -12,10 +12,10 @@ from functools import lru_cache
 import numpy as np
 from numpy import uint64 as u  # an unsigned index needs no check for negatives, so loops vectorise
 
-from stegra.runtime import inline, kernel
+from stegra.support.compiling import inline, kernel
 
 FORBIDDEN = np.float32(1e-18)
-"""The weight of a residue that must not be chosen. Its square is still a normal float32."""
+"""The probability of a residue that must not be chosen. Its square is still a normal float32."""
 
 _ONE = 1 << 30  # probability 1 in fixed point
 _STACK = 128  # three pending steps for each level of the tree
@@ -28,12 +28,12 @@ class PolarCode:
     digits: int
     modulus: int
     steps: np.ndarray
-    """[steps, 4]: the walk over the tree, as (kind, first position, size, column of the node's weights)."""
+    """[steps, 4]: the walk over the tree, as (kind, first position, size, column of the node's probabilities)."""
 
-    def encode(self, weights: np.ndarray, message: np.ndarray) -> np.ndarray:
-        """A likely word that reads as `message`, given how welcome each residue is: [modulus, length] -> [length]."""
+    def encode(self, probabilities: np.ndarray, message: np.ndarray) -> np.ndarray:
+        """A likely word that reads as `message`, given each residue's probability: [modulus, length] -> [length]."""
         work = np.empty((self.modulus, 2 * self.length + _STACK), np.float32)
-        work[:, : self.length] = weights
+        work[:, : self.length] = probabilities
         word = np.empty(self.length, np.uint8)
         _cancel(self.steps, work, message, word, tuple(range(self.modulus)))
         return word
@@ -139,7 +139,7 @@ def _add_up(steps: np.ndarray, word: np.ndarray, message: np.ndarray, modulus: i
 
 @inline
 def _weigh_sums(work: np.ndarray, modulus: int, a: int, b: int, out: int, count: int) -> None:
-    """W(a + b = s) = Σ_r W(a = s − r) W(b = r), for `count` pairs whose weights start at columns a and b."""
+    """W(a + b = s) = Σ_r W(a = s − r) W(b = r), for `count` pairs whose probabilities start at columns a and b."""
     for s in range(modulus):
         for i in range(count):
             total = np.float32(0)
@@ -179,7 +179,7 @@ def _pick_likeliest(work: np.ndarray, modulus: int, column: int, count: int, wor
 
 @kernel
 def _cancel(steps: np.ndarray, work: np.ndarray, message: np.ndarray, word: np.ndarray, residues: tuple) -> None:
-    """Successive cancellation. A node's weights lie in `work` just after its parent's.
+    """Successive cancellation. A node's probabilities lie in `work` just after its parent's.
 
     A tuple's length is part of its type, so `residues` makes the modulus a constant and the loops over it unroll.
     """

@@ -3,10 +3,10 @@
 import numpy as np
 
 from stegra.coding import digits as digit_code
-from stegra.coding import stream
 from stegra.coding.polar import polar_code
-from stegra.coding.weights import Alphabet, Costs
-from stegra.runtime import spread
+from stegra.coding.probabilities import Alphabet, Costs
+from stegra.crypto import keystream
+from stegra.support.threads import parallel_map
 
 RUN = 64
 """Numbers are dealt to segments in runs of this many, so that gathering them reads whole cache lines."""
@@ -26,8 +26,8 @@ class _Deal:
         self.segments = segments(size)
         rows = size // (RUN * self.segments)
         self.length = rows * RUN
-        self._turns = stream.words(key, "turns", rows).astype(np.int64)
-        self._order = stream.permutation(key, "order", self.length)
+        self._turns = keystream.words(key, "turns", rows).astype(np.int64)
+        self._order = keystream.permutation(key, "order", self.length)
 
     def _runs(self, segment: int) -> np.ndarray:
         return np.arange(len(self._turns)) * self.segments + (self._turns + segment) % self.segments
@@ -62,25 +62,25 @@ def embed(numbers: np.ndarray, costs: Costs, alphabet: Alphabet, digits: np.ndar
     padded = np.pad(digits, (0, code.digits * deal.segments - len(digits)))
     messages = digit_code.mask(padded, modulus, key).reshape(deal.segments, -1)
     sample = deal.positions(0, slice(_SAMPLE if 64 * code.digits > code.length else 4 * _SAMPLE))
-    strength = alphabet.strength(numbers[sample].astype(np.int32), costs.take(sample), code.digits / code.length)
+    lambda_ = alphabet.solve_lambda(numbers[sample].astype(np.int32), costs.take(sample), code.digits / code.length)
 
     def embed_segment(segment: int) -> None:
         values, up = deal.gather(numbers, segment).astype(np.int32), deal.gather(costs.up, segment)
         down = up if costs.down is costs.up else deal.gather(costs.down, segment)
         # The code is linear, so the changes alone must carry what the cover's own digits lack.
         lacking = residues(messages[segment] + modulus - code.read(residues(values, modulus)), modulus)
-        changes = code.encode(alphabet.weights(values, Costs(up, down), strength), lacking)
+        changes = code.encode(alphabet.probabilities(values, Costs(up, down), lambda_), lacking)
         changed = np.flatnonzero(changes != 0)
         steps = alphabet.steps(values[changed], changes[changed])
         if np.isinf(np.where(steps > 0, up[changed], down[changed])).any():
             raise ForbiddenChangeError
         numbers[deal.positions(segment, changed)] = values[changed] + steps
 
-    spread(embed_segment, range(deal.segments))
+    parallel_map(embed_segment, range(deal.segments))
 
 
 def extract(numbers: np.ndarray, modulus: int, count: int, key: bytes) -> np.ndarray:
     deal = _Deal(len(numbers), key)
     code = polar_code(deal.length, -(-count // deal.segments), modulus)
-    messages = spread(lambda i: code.read(residues(deal.gather(numbers, i), modulus)), range(deal.segments))
+    messages = parallel_map(lambda i: code.read(residues(deal.gather(numbers, i), modulus)), range(deal.segments))
     return digit_code.mask(np.concatenate(messages)[:count], modulus, key, sign=-1)

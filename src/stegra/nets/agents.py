@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from stegra.policies.network import Actor
+from stegra.methods.policies.network import Actor
 
 CLIP = 0.2
 

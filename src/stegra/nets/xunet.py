@@ -7,9 +7,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from stegra.analysis.features import KV
-from stegra.checkpoints import SHIPPED, Checkpoint
 from stegra.nets import from_arrays, to_arrays
+from stegra.research.steganalysis.features import KV
+from stegra.support.checkpoints import SHIPPED, Checkpoint
 
 _GROUPS = ((1, 8, 5), (8, 16, 5), (16, 32, 1), (32, 64, 1), (64, 128, 1))  # channels in, channels out, kernel
 

@@ -10,11 +10,12 @@ from PIL import Image
 from pydantic import Base64Bytes, BaseModel
 
 import stegra
-from stegra import hiding, tables
-from stegra.analysis import comparison, metrics
+from stegra.api import comparison, hiding
+from stegra.container.payload import gather_named
 from stegra.errors import InputError, StegoError
-from stegra.formats import names, pillow
-from stegra.secret import gather_named
+from stegra.imaging import metrics, names
+from stegra.imaging.formats import pillow
+from stegra.support import tables
 
 router = APIRouter()
 

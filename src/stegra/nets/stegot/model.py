@@ -12,12 +12,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from stegra.analysis import metrics
-from stegra.checkpoints import Checkpoint
-from stegra.coding import stream
+from stegra.crypto import keystream
+from stegra.imaging import metrics
 from stegra.nets import from_arrays, to_arrays
 from stegra.nets.stegot.rounding import Rounder
 from stegra.nets.stegot.unet import PRESETS, UNet
+from stegra.support.checkpoints import Checkpoint
 
 PATCH = 192
 SLOTS = 96
@@ -49,7 +49,7 @@ class Scramble:
 
     def _groups(self, device: torch.device) -> Iterator[tuple[slice, Tensor, Tensor]]:
         """A few slots at a time, since the places of all would take more memory than the images."""
-        bits = np.unpackbits(stream.words(self.key, "signs", SLOTS // 32 * self.secret_patches).view(np.uint8))
+        bits = np.unpackbits(keystream.words(self.key, "signs", SLOTS // 32 * self.secret_patches).view(np.uint8))
         for first in range(0, SLOTS, _GROUP):
             some = slice(first, first + _GROUP)
             places = np.array([self._places(slot) for slot in range(first, first + _GROUP)])
@@ -57,7 +57,7 @@ class Scramble:
             yield some, torch.from_numpy(places).to(device).T, torch.from_numpy(signs).to(device).T
 
     def _places(self, slot: int) -> np.ndarray:
-        return stream.permutation(self.key, f"slot {slot}", self.cover_patches)[: self.secret_patches]
+        return keystream.permutation(self.key, f"slot {slot}", self.cover_patches)[: self.secret_patches]
 
 
 class StegOT(nn.Module):

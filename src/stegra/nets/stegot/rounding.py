@@ -6,7 +6,8 @@ one, and those still to come make up for each error (Babai's nearest plane, in t
 
 import numpy as np
 
-from stegra.runtime import kernel, spread
+from stegra.support.compiling import kernel
+from stegra.support.threads import parallel_map
 
 _ORDER = np.arange(192) * 77 % 192  # scattered, so that the samples still free always span the patch
 _BATCH = 512
@@ -31,7 +32,7 @@ class Rounder:
             _round(exact, self._feedback, self._weights, self._harmless, np.empty((5, 192), np.float32), whole)
             rounded[start : start + _BATCH, _ORDER] = whole
 
-        spread(fill, range(0, len(patches), _BATCH))
+        parallel_map(fill, range(0, len(patches), _BATCH))
         return rounded
 
 

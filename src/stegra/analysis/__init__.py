@@ -1,1 +1,0 @@
-"""Quality, detectability and the reports on both."""

@@ -1,0 +1,1 @@
+"""The verbs of the Python interface, and their forms for folders."""

@@ -1,0 +1,93 @@
+"""From the costs ρ of changes to their probabilities, p ∝ exp(−λρ)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from stegra.coding.polar import FORBIDDEN
+from stegra.support.compiling import inline, kernel
+
+_COSTLY = np.float32(1e-12)  # the least probability of a change that is allowed: still far above FORBIDDEN
+_SHARPEN = 1.1  # successive cancellation loses least with a λ a little above the one that meets the payload
+
+
+@dataclass(frozen=True)
+class Costs:
+    """What it costs to raise or lower each number by one: float32 [numbers]. Infinity forbids.
+
+    A step of d costs d² times as much. `down` may be the same array as `up`.
+    """
+
+    up: np.ndarray
+    down: np.ndarray
+
+    def take(self, where: np.ndarray | slice) -> "Costs":
+        up = self.up[where]
+        return Costs(up, up if self.down is self.up else self.down[where])
+
+
+@dataclass(frozen=True)
+class Alphabet:
+    """Numbers are read mod `modulus`, and stay within low … high."""
+
+    modulus: int
+    low: int
+    high: int
+
+    def steps(self, values: np.ndarray, residues: np.ndarray) -> np.ndarray:
+        """The shortest step with each residue that keeps its value in range."""
+        step = residues.astype(np.int32) - self.modulus * (residues > self.modulus // 2)
+        return step - self.modulus * ((values + step > self.high).astype(np.int32) - (values + step < self.low))
+
+    def probabilities(self, values: np.ndarray, costs: Costs, lambda_: float) -> np.ndarray:
+        """Of each residue of change: int32 [numbers] -> [modulus, numbers]."""
+        probabilities = np.empty((self.modulus, len(values)), np.float32)
+        _weigh(values, costs.up, costs.down, np.float32(lambda_), self.low, self.high, probabilities)
+        probabilities *= 1 / probabilities.sum(axis=0)
+        return probabilities
+
+    def solve_lambda(self, values: np.ndarray, costs: Costs, digits_per_number: float) -> float:
+        """The λ to code with, from the one at which the changes have as much entropy as the message."""
+        target = digits_per_number * np.log(self.modulus) * len(values)
+        low, high = -40.0, 40.0
+        while high - low > 0.02:
+            middle = (low + high) / 2
+            probabilities = self.probabilities(values, costs, 2**middle)
+            entropy = -np.sum(probabilities * np.log(probabilities))
+            low, high = (middle, high) if entropy > target else (low, middle)
+        return _SHARPEN * 2**low
+
+
+@inline
+def _decay(x: np.float32) -> np.float32:
+    """(1 + x/256)^−256: as good as exp(−x) here, and it vectorises."""
+    result = np.float32(256) / (np.float32(256) + min(x, np.float32(40)))
+    for _ in range(8):
+        result *= result
+    return max(result, _COSTLY)
+
+
+@kernel
+def _weigh(
+    values: np.ndarray,
+    up: np.ndarray,
+    down: np.ndarray,
+    lambda_: np.float32,
+    low: int,
+    high: int,
+    probabilities: np.ndarray,
+) -> None:
+    modulus = len(probabilities)
+    for i in range(len(values)):
+        probabilities[0, i] = 1
+    for residue in range(1, modulus):
+        rises = residue <= modulus // 2
+        near, far = (residue, modulus - residue) if rises else (modulus - residue, residue)
+        toward, away = (up, down) if rises else (down, up)
+        first, last = np.int32(low if rises else low + near), np.int32(high - near if rises else high)
+        # With three residues the far step is ±2, which stands out: it is only ever the last resort.
+        near_factor, far_factor = np.float32(near * near), np.float32(far * far if modulus > 3 else np.inf)
+        for i in range(len(values)):
+            near_cost, far_cost = toward[i] * near_factor, (away[i] + _COSTLY) * far_factor
+            cost = near_cost if (values[i] >= first) & (values[i] <= last) else far_cost
+            probabilities[residue, i] = _decay(lambda_ * cost) if cost < np.inf else FORBIDDEN

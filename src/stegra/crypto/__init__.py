@@ -1,0 +1,1 @@
+"""Passphrases, keys, sealing and keystreams."""

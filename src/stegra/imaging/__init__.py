@@ -1,0 +1,1 @@
+"""Image files, the pictures that they show, the DCT and metrics."""

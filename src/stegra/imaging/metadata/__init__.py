@@ -1,0 +1,1 @@
+"""What a file says about its picture, and how to remove it."""

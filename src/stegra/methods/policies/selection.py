@@ -1,0 +1,121 @@
+"""The `ppo` method: an agent chooses blocks until they hold the payload, and the coder may change no others."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from stegra.carriers.block_dct import BlockDct
+from stegra.carriers.coefficients import Coefficients
+from stegra.coding import syndrome
+from stegra.container.envelope import HEAD_BITS
+from stegra.container.layouts import Plan, head_positions
+from stegra.methods.policies import network
+from stegra.methods.policies.blocks import FEATURES, Blocks
+
+KIND = "ppo"
+SUMMARY = 2 * len(FEATURES) + 2
+SIZES = (len(FEATURES) + SUMMARY, 128, 128, 1)
+ROUNDS = 4
+
+_DENSITY = 1.1  # bits for each number that may change: fewer, fuller blocks are harder to detect
+_HEAD_DENSITY = 0.45
+_GROWTH = (1, 1.1, 1.25, 1.5, 2, 4, np.inf, np.inf, np.inf)  # more blocks, for as long as the coder finds too few
+_SHORTLIST = 20_000
+_FINENESS = 8  # steps in one deviation of a feature
+
+Scorer = Callable[[np.ndarray, np.ndarray], np.ndarray]
+"""(standardised features [blocks, 4], the summary) -> scores [blocks]."""
+
+
+@dataclass(frozen=True)
+class Round:
+    """One state (eq. 7), and the blocks that were picked in it, in order."""
+
+    available: np.ndarray
+    summary: np.ndarray
+    picks: np.ndarray
+
+
+def standardised(blocks: Blocks) -> np.ndarray:
+    scaled = np.log1p(blocks.features)
+    scaled[:, 2] = blocks.features[:, 2]
+    return (scaled - np.array([4.5, 4.5, 0.35, 3.2], np.float32)) / np.array([2, 2, 0.25, 0.8], np.float32)
+
+
+def wanted(carrier: BlockDct | Coefficients, bits: int) -> float:
+    """How much of the blocks' room the payload needs. The head lies in a sample of it, and must fit there."""
+    head = len(head_positions(len(carrier.numbers))) / len(carrier.numbers)
+    need, segments = bits / _DENSITY / (1 - head), syndrome.segments(len(carrier.numbers))
+    need += 4 * math.sqrt(need * syndrome.RUN * (segments - 1))  # by chance, some segments get fewer of the blocks
+    return max(need, HEAD_BITS / _HEAD_DENSITY / head)
+
+
+def rounds(blocks: Blocks, need: float, score: Scorer, random: np.random.Generator | None = None) -> list[Round]:
+    """Pick the best-scored blocks or, with `random`, sample them from the masked softmax (eq. 10 and 11)."""
+    features, available, filled, played = standardised(blocks), blocks.room > 0, 0, []
+    share, candidates = min(need / max(blocks.room.sum(), 1), 1), np.flatnonzero(available)
+    for turn in range(ROUNDS):
+        if not len(candidates) or filled >= need:
+            break
+        pooled = features[available][:: len(candidates) // _SHORTLIST + 1]
+        summary = np.array(
+            [*pooled.mean(axis=0), *pooled.std(axis=0), 1 - filled / need, share], np.float32
+        )  # b is eq. 6
+        scores = score(features[candidates], summary)
+        # Sorting after adding Gumbel noise is the same as sampling one by one without replacement.
+        order = candidates[np.argsort(-(scores + random.gumbel(size=len(scores)) if random else scores), kind="stable")]
+        reached = filled + np.cumsum(blocks.room[order])
+        count = min(int(np.searchsorted(reached, need * (turn + 1) / ROUNDS)) + 1, len(order))
+        played.append(Round(available.copy(), summary, order[:count]))
+        available[order[:count]], filled = False, reached[count - 1]
+        # In a large image, blocks far down the order are not worth scoring again.
+        candidates = np.sort(order[count : np.searchsorted(reached, 1.5 * need) + _SHORTLIST])
+    return played
+
+
+def by_actor(actor: network.Actor) -> Scorer:
+    def score(features: np.ndarray, summary: np.ndarray) -> np.ndarray:
+        alike: np.ndarray | slice = slice(None)
+        if len(features) > _SHORTLIST:  # in a large image, blocks whose features round alike share one score
+            rounded = np.rint(_FINENESS * features).astype(np.int8, order="C")
+            kinds, alike = np.unique(rounded.view(np.int32).ravel(), return_inverse=True)
+            features = kinds.view(np.int8).reshape(-1, len(FEATURES)) / np.float32(_FINENESS)
+        return actor(np.hstack([features, np.broadcast_to(summary, (len(features), SUMMARY))]))[alike, 0]
+
+    return score
+
+
+def scorer(variant: str, seed: int = 0) -> Scorer:
+    """The actor, or what it is compared with: chance, raster order, or one feature."""
+    if variant == "random":
+        return lambda features, summary: np.random.default_rng([seed, len(features)]).random(len(features))
+    if variant == "untrained":  # another start for each image, as one start may happen to like the right feature
+        return by_actor(network.Actor.untrained(SIZES, seed))
+    if variant == "raster":
+        return lambda features, summary: np.zeros(len(features))
+    if variant in FEATURES:
+        return lambda features, summary: features[:, FEATURES.index(variant)] * (-1 if variant == "saliency" else 1)
+    return by_actor(network.named(variant, KIND, SIZES))
+
+
+def plan_for(carrier: BlockDct | Coefficients, chosen: np.ndarray) -> Plan:
+    """Within the chosen blocks, a change costs its squared error."""
+    if isinstance(carrier, BlockDct):
+        return Plan(carrier.crossing_costs(chosen))
+    costs = np.full((len(carrier.numbers) // 64, 64), np.inf, np.float32)
+    components = carrier.jpeg.components
+    owners = np.searchsorted(np.cumsum([c.rows * c.columns for c in components]), chosen, side="right")
+    costs[chosen, 1:] = np.square(np.array([c.steps.ravel()[1:] for c in components], np.float32))[owners]
+    return Plan(carrier.costs(costs))
+
+
+def plans(carrier: BlockDct | Coefficients, bits: int, variant: str = "") -> Iterator[Plan]:
+    blocks, need = Blocks.of(carrier), wanted(carrier, bits)
+    score = scorer(variant, seed=abs(int(carrier.numbers[::97].sum())))
+    for growth in _GROWTH:
+        if need * growth >= blocks.room.sum():
+            yield plan_for(carrier, np.arange(len(blocks.room)))
+        else:
+            yield plan_for(carrier, np.concatenate([one.picks for one in rounds(blocks, need * growth, score)]))

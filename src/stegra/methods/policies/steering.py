@@ -1,0 +1,90 @@
+"""The `learned` method: for each block, an agent says how to bend the hand-made costs.
+
+Eight actions weigh eight terms. Some terms scale a number's cost, and the others tilt it, making one direction of
+change cheaper and the other dearer. The lattices are coded in turn, so a tilt can follow the changes made so far.
+"""
+
+from collections.abc import Iterator
+from typing import Protocol
+
+import numpy as np
+
+from stegra.carriers.base import Carrier
+from stegra.carriers.coefficients import Coefficients
+from stegra.carriers.pixels import Pixels
+from stegra.coding.probabilities import Alphabet, Costs
+from stegra.container.layouts import Plan, split_like
+from stegra.methods.policies import network
+from stegra.methods.policies.coefficient_terms import CoefficientTerms
+from stegra.methods.policies.pixel_terms import PixelTerms
+
+ACTIONS = 8
+SIZES = (4, 32, 32, ACTIONS)
+
+_SAMPLE = 4096
+_CENTRES, _SPREADS = np.array([1.2, 0, 0, 0], np.float32), np.array([0.8, 1, 1, 1], np.float32)
+
+
+class Terms(Protocol):
+    """A carrier's side of the method."""
+
+    kind: str
+    start: np.ndarray
+    """The actions that the actor's output is added to: clustered change directions, and nothing else."""
+    reach: np.ndarray
+    """What one unit of each action amounts to, so that all are about equally bold."""
+    shapes: list[tuple[int, ...]]
+    """How the blocks of each of the carrier's grids are arranged."""
+
+    def measure(self) -> np.ndarray:
+        """[blocks, 4]: the logarithm of a typical cost, and three measures of texture that lie near −2 … 2."""
+
+    def bend(
+        self, numbers: np.ndarray, lattice: int, grid: int, actions: np.ndarray, up: np.ndarray, down: np.ndarray
+    ) -> None:
+        """Fill in the costs of one lattice of one grid."""
+
+
+class Steering:
+    def __init__(self, carrier: Carrier, costs: Costs) -> None:
+        self.carrier, self.costs = carrier, costs
+        assert isinstance(carrier, Coefficients | Pixels)
+        self.terms: Terms = (
+            CoefficientTerms(carrier, costs.up) if isinstance(carrier, Coefficients) else PixelTerms(carrier, costs.up)
+        )
+
+    def states(self, bits: int) -> np.ndarray:
+        """What the actor sees of each block. The cost is scaled by λ, and so tells how many changes are coming."""
+        numbers = self.carrier.numbers
+        sample = np.arange(_SAMPLE) * 2_654_435_761 % len(numbers)
+        alphabet = Alphabet(3, self.carrier.low, self.carrier.high)
+        lambda_ = alphabet.solve_lambda(
+            numbers[sample].astype(np.int32), self.costs.take(sample), bits / np.log2(3) / len(numbers)
+        )
+        states = self.terms.measure()
+        states[:, 0] += np.log(lambda_)
+        return np.clip((states - _CENTRES) / _SPREADS, -2.5, 2.5)
+
+    def plan(self, actions: np.ndarray) -> Plan:
+        """`actions` is [blocks, ACTIONS]."""
+        ends = np.cumsum([np.prod(shape) for shape in self.terms.shapes])
+        by_grid = np.split(actions * self.terms.reach + self.terms.start, ends[:-1])
+
+        def steer(numbers: np.ndarray, lattice: int) -> Costs:
+            views = self.carrier.lattice(numbers, lattice)
+            up, down = np.empty((2, sum(view.size for view in views)), np.float32)
+            for grid, outputs in enumerate(zip(split_like(up, views), split_like(down, views), strict=True)):
+                self.terms.bend(
+                    numbers, lattice, grid, by_grid[grid].reshape(*self.terms.shapes[grid], ACTIONS), *outputs
+                )
+            return Costs(up, down)
+
+        return Plan(self.costs, steer=steer)
+
+
+def plans(carrier: Carrier, costs: Costs, bits: int, variant: str = "") -> Iterator[Plan]:
+    """A cover too narrow or too full for four lattices falls back on the hand-made costs."""
+    steering = Steering(carrier, costs)
+    actor = network.named(variant, steering.terms.kind, SIZES)
+    yield from 2 * [steering.plan(actor(steering.states(bits)))]
+    yield from 5 * [Plan(costs)]

@@ -1,0 +1,1 @@
+"""Evaluation, steganalysis, training and figures."""

@@ -1,0 +1,1 @@
+"""The schemes that hide a picture."""
