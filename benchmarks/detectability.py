@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from stegra.methods import detectability
-from stegra.methods.names import METHODS
+from stegra.methods.registry import METHODS
 
 
 def best_accuracies(folder: str) -> dict[str, dict[str, float]]:

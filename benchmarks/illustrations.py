@@ -5,12 +5,12 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import numpy as np
 from PIL import Image
 from playwright.sync_api import sync_playwright
 from skimage import data
 
 import stegra
-from stegra.imaging.view import visible
 from stegra.research import figures
 
 IMAGES = Path(__file__).parent.parent / "docs/images"
@@ -21,8 +21,8 @@ def pair() -> None:
     stego = stegra.hide_image(cover, secret, key)
     shown = {
         "cover": cover,
-        f"stego, {stego.stego_psnr:.1f} dB": visible(stego.data),
-        f"the secret that it gives back, {stego.secret_psnr:.1f} dB": visible(stegra.reveal_image(stego.data, key)),
+        f"stego, {stego.stego_psnr:.1f} dB": np.asarray(Image.open(io.BytesIO(stego.data))),
+        f"the secret that it gives back, {stego.secret_psnr:.1f} dB": np.asarray(stegra.reveal_image(stego.data, key)),
     }
     figure, axes = figures.grid(3, 3, (3.6, 2.65))
     for panel, (title, image) in zip(axes, shown.items(), strict=True):

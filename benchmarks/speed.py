@@ -27,6 +27,7 @@ from PIL import Image
 from skimage import data
 
 import stegra
+from stegra.imaging import files
 from stegra.methods import registry
 from stegra.support import tables
 
@@ -167,7 +168,9 @@ def verbs(ask: Callable[..., Any], label: str, large: bool) -> Iterator[Row]:
 def each_method(label: str) -> Iterator[Row]:
     """In Python, with a Key, at a quarter of the capacity."""
     key = stegra.Key()
-    for cover, names in (("cover.jpg", registry.ON_JPEG), ("cover.png", registry.ON_PIXELS | registry.ON_BLOCK_DCT)):
+    for cover, format in (("cover.jpg", "jpeg"), ("cover.png", "png")):
+        file = files.read(Path(cover).read_bytes(), format)
+        names = [name for name, method in registry.METHODS.items() if method.suits(file)]
         secret = os.urandom(stegra.capacity(cover) // 4)
         times = {name: shown(call(stegra.hide, cover, secret, key, name)) for name in names if name != "si-uniward"}
         if cover == "cover.png":

@@ -26,8 +26,10 @@ from stegra.carriers.pixels import Pixels
 from stegra.coding import digits, syndrome
 from stegra.coding.probabilities import Alphabet
 from stegra.container import envelope, layouts
-from stegra.container.payload import Kind, Secret, gather
+from stegra.container.gathering import gather
+from stegra.container.payload import Kind, Secret
 from stegra.crypto import keys
+from stegra.imaging import view
 from stegra.imaging.formats import png
 from stegra.imaging.formats.jpeg import Jpeg
 from stegra.schemes.pictures import codec
@@ -86,7 +88,7 @@ def png_target():
     def run(random):
         """Checksums and compression are put right again, or they would stop nearly every mutation at the door."""
         seed = random.choice(seeds)
-        parts = [(one.kind, seed[one.start + 8 : one.end - 4]) for one in png.chunks(seed)]
+        parts = [(one.kind, seed[one.start + 8 : one.end - 4]) for one in png.chunks.chunks(seed)]
         kind, body = parts[at := random.randrange(len(parts))]
         inside = kind == b"IDAT" and random.random() < 0.7
         parts[at] = kind, zlib.compress(mutated(zlib.decompress(body), random)) if inside else mutated(body, random)
@@ -101,8 +103,10 @@ def envelope_target():
     """As a sender who has the key, and so can write any header and any payload."""
     pixels = Pixels(png.read(saved(photo(size=(51, 43)))))
     carriers, key = [pixels, Coefficients(Jpeg(saved(photo(size=(51, 43)), "JPEG"))), BlockDct(pixels)], bytes(32)
-    picture = photo(size=(16, 16), mode="RGBA")
-    seeds = [gather(source).pack() for source in ("text " * 30, b"\0\1", {"a/b": b"1" * 90, "c/": b""}, {"x": b"y"})]
+    picture = view.of_image(photo(size=(16, 16), mode="RGBA"))
+    seeds = [
+        gather(source).secret.pack() for source in ("text " * 30, b"\0\1", {"a/b": b"1" * 90, "c/": b""}, {"x": b"y"})
+    ]
     seeds += [
         Secret(Kind.PICTURE, packed.data).pack(False) for packed in (codec.exact(picture), codec.lossy(picture, 2, 900))
     ]

@@ -7,15 +7,19 @@ import threading
 import time
 
 import numpy as np
+import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
-from samples import KEY, folder_of_photos, photo
+from samples import KEY, folder_of_photos, photo, saved
 
 import stegra
 from stegra.api import folders
+from stegra.imaging.files import read
+from stegra.imaging.planes import Plane
 from stegra.methods import detectability, registry
 from stegra.research.evaluation import summaries
-from stegra.research.steganalysis import classifier, features
+from stegra.research.evaluation.findings import Condition, Findings, Measurement
+from stegra.research.steganalysis import classifier, dctr, features, performance, srm
 from stegra.support import processes
 
 
@@ -47,14 +51,14 @@ def test_a_report_finds_the_crude_method_and_not_the_empty_one(photos, tmp_path,
     ]
     facts = json.loads(command(*arguments).stdout)
     none, raster, uerd = facts["summary"]
-    assert none["accuracy_features"] == 0.5
+    assert none["accuracy_features_low"] < 0.5 < none["accuracy_features_high"]
     assert raster["accuracy_features_low"] > 0.8 > uerd["accuracy_features"]
     assert (raster["images"], raster["exact"]) == (25, 1)
     assert facts["differences"][2]["accuracy_features_low"] > 0
     assert [row["image"] for row in facts["failures"]] == ["=<script>.png"]
     page = (tmp_path / "evaluation/report.html").read_text()
     assert "<script>" not in page
-    assert page.count("data:image/png") == 2
+    assert page.count("data:image/png") == 3
     assert "'=sum.ppm" in [
         row["image"] for row in csv.DictReader((tmp_path / "evaluation/images.csv").read_text().splitlines())
     ]
@@ -121,10 +125,12 @@ def test_a_detector_finds_a_shift_and_learns_no_scene():
     random = np.random.default_rng(0)
     covers, scenes = random.normal(size=(200, 1, 30)), np.arange(200) // 2
     pairs = covers + random.normal(0, 0.3, (200, 2, 30))
-    guessing = classifier.Estimate.of(classifier.correct(classifier.cross_validated_scores(pairs, scenes, 0)))
-    assert guessing.low < 0.5 < guessing.high
+    guessing = summaries.estimate(
+        "x", pd.Series(performance.accuracies(classifier.cross_validated_scores(pairs, scenes, 0)))
+    )
+    assert guessing["x_low"] < 0.5 < guessing["x_high"]
     pairs[:, 1, 0] += 4
-    assert classifier.correct(classifier.cross_validated_scores(pairs, scenes, 0)).mean() > 0.93
+    assert performance.accuracies(classifier.cross_validated_scores(pairs, scenes, 0)).mean() > 0.93
     assert all(not set(scenes[training]) & set(scenes[test]) for training, test in classifier.folds(scenes, 10, 0))
 
 
@@ -134,7 +140,7 @@ def test_dctr_counts_what_its_paper_says():
     from stegra.imaging.dct import BASIS
 
     values = np.asarray(photo(size=(48, 40), mode="L"), np.float32)
-    counts = np.concatenate(list(features.dctr(features.Plane(values, 2.7)))).reshape(8, 8, 5, 5, 5)
+    counts = np.concatenate(list(dctr.dctr(Plane(values, 2.7)))).reshape(8, 8, 5, 5, 5)
     levels = np.minimum(np.rint(np.abs(correlate2d(values, np.outer(BASIS[2], BASIS[5]), "valid")) / 2.7), 4).astype(
         int
     )
@@ -146,26 +152,29 @@ def test_dctr_counts_what_its_paper_says():
 
 def test_srm_ignores_flips_and_negatives():
     values = np.asarray(photo(size=(48, 40), mode="L"), np.float32)
-    one, other = (features.histograms(features.srm, features.Plane(x, 1)) for x in (values, 255 - values.T))
+    one, other = (features.histograms(srm.srm, Plane(x, 1)) for x in (values, 255 - values.T))
     assert (one == other).all()
     assert np.count_nonzero(one) > 5000
 
 
 def test_a_paired_interval_cancels_what_the_images_share():
     shared = np.random.default_rng(0).normal(0, 9, 50)
-    arms = {
-        name: [{"image": i, "x": value + shift + i % 2 * shift / 10} for i, value in enumerate(shared)]
-        for name, shift in (("a", 1), ("b", 0))
-    }
-    (row,) = summaries.differences(arms, ["x"])
+    shifts = {Condition("a"): 1, Condition("b"): 0}
+    measurements = [
+        Measurement(condition, str(i), {"x": value + shift + i % 2 * shift / 10})
+        for condition, shift in shifts.items()
+        for i, value in enumerate(shared)
+    ]
+    (row,) = summaries.differences(Findings(list(shifts), measurements), ["x"])
     assert 1 < row["x_low"] < 1.05 < row["x_high"] < 1.1
 
 
 def test_every_method_has_measured_words_and_none_beyond_them():
-    for format, names in (("jpeg", registry.ON_JPEG), ("png", registry.ON_PIXELS | registry.ON_BLOCK_DCT)):
-        for name in names:
-            assert "at a rate of 0.3" in detectability.in_words(name, format, 0.21)
-            assert "above any that we measured" in detectability.in_words(name, format, 0.6)
+    for file in (read(saved(photo(), format), format) for format in ("jpeg", "png")):
+        for method in (method for method in registry.METHODS.values() if method.suits(file)):
+            assert "at a rate of 0.3" in detectability.in_words(method, file, 0.21)
+            assert "above any that we measured" in detectability.in_words(method, file, 0.6)
+        assert "not measured" in detectability.in_words(registry.parse("learned:untrained"), file, 0.21)
 
 
 def test_the_default_on_a_prepared_jpeg_gets_no_side_information(photos, command):

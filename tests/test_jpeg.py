@@ -40,7 +40,7 @@ def test_rewriting_changes_no_byte(cover):
 
 
 def test_hiding_changes_coefficients_by_one_and_keeps_the_rest(cover, tmp_path):
-    stego = stegra.hide(cover, noise(150), KEY)
+    stego = stegra.hide(cover, noise(150), KEY, keep_location=True, allow_detectable=True)
     assert stegra.reveal(stego.data, KEY).data == noise(150)
     assert skeleton(stego.data) == skeleton(cover)
     assert stego.data.endswith(b"\xff\xd9trailing")

@@ -5,6 +5,7 @@ from samples import KEY, chunk, exif, noise, opened, photo, pixels, png_by_hand,
 
 import stegra
 from stegra.imaging.formats import png
+from stegra.imaging.formats.png.chunks import chunks
 
 
 def round_trip(cover, size=300, **options):
@@ -33,8 +34,8 @@ def test_every_other_chunk_stays():
     text.add_text("Title", "A photo")
     cover = saved(photo(), pnginfo=text, exif=exif(), dpi=(300, 300))
     cover = cover[:-12] + chunk(b"prIv", b"private") + cover[-12:] + b"trailing"
-    stego = round_trip(cover).data
-    others = [[data[c.start : c.end] for c in png.chunks(data) if c.kind != b"IDAT"] for data in (cover, stego)]
+    stego = round_trip(cover, keep_location=True).data
+    others = [[data[c.start : c.end] for c in chunks(data) if c.kind != b"IDAT"] for data in (cover, stego)]
     assert others[0] == others[1]
     assert stego.endswith(b"trailing")
 

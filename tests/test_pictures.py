@@ -122,7 +122,7 @@ def test_tiles_leave_no_seams():
 
 
 def test_a_wrong_key_shows_nothing_and_nor_does_the_difference():
-    (model, _), usable = stegot.load(None), np.arange(1024)
+    (model, _), usable = stegot.load(stegot.DEFAULT_WEIGHTS), np.arange(1024)
     stego = tiles.conceal(model, np.asarray(COVER), usable, np.asarray(SECRET), b"right")
     wrong = stegra.compare(SECRET, tiles.recover(model, stego, usable, (32, 32), b"wrong"))
     assert wrong.psnr < 17

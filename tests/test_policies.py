@@ -1,18 +1,20 @@
 import numpy as np
 import pytest
 import torch
-from samples import KEY, noise, photo, pixels, saved
+from samples import KEY, noise, opened, photo, pixels, saved
 from scipy import fft
 
 import stegra
 from stegra.imaging import dct
-from stegra.imaging.cover import open_cover
+from stegra.imaging.source import file_bytes
 from stegra.methods import registry
+from stegra.methods.default import hand_made
 from stegra.methods.policies import selection
 from stegra.methods.policies.blocks import Blocks
 from stegra.methods.policies.saliency import saliency
 from stegra.methods.policies.steering import ACTIONS, Steering
 from stegra.nets.agents import Dqn, Mlp, clipped_loss, pick_log_probabilities
+from stegra.research.covers import Preparation
 from stegra.research.training.run import Run
 from stegra.research.training.selection import Agent, Episode
 from stegra.research.training.settings import PolicySettings
@@ -21,11 +23,15 @@ from stegra.research.training.tuner import Tuner
 GREY = np.asarray(photo(size=(256, 256), mode="L"))
 
 
+def carrier_of(cover, method):
+    return registry.METHODS[method].carrier(Preparation()(file_bytes(cover)).file)
+
+
 def test_the_features_follow_their_equations():
-    found = Blocks.of(registry.choose(open_cover(GREY), "ppo").carrier).features
+    found = Blocks.of(carrier_of(GREY, "ppo")).features
     block = GREY[40:48, 80:88].astype(float)
     f = fft.dctn(block - 128, norm="ortho")
-    table = np.reshape(stegra.imaging.formats.pillow.identify(saved(GREY, "JPEG", quality=50)).quantization[0], (8, 8))
+    table = np.reshape(opened(saved(GREY, "JPEG", quality=50)).quantization[0], (8, 8))
     expected = [block.var(), np.square(f[np.add(*np.mgrid[:8, :8]) >= 8]).sum(), np.abs(f / table).sum()]
     assert found[5 * 32 + 10, [0, 1, 3]] == pytest.approx(expected, rel=1e-3)
 
@@ -115,8 +121,8 @@ def test_the_tuner_finds_the_weights_that_pay_and_stays_in_bounds():
 
 
 def steered(cover, changes, actions):
-    carrier = registry.choose(open_cover(cover), "learned").carrier
-    steering, base = Steering(carrier, registry.base_costs(carrier)), registry.base_costs(carrier)
+    carrier = carrier_of(cover, "learned")
+    steering, base = Steering(carrier), hand_made(carrier).costs(carrier)
     numbers, terms = carrier.numbers.copy(), steering.terms
     changes(carrier.grids(numbers)[0])
     costs = steering.plan(
@@ -147,9 +153,9 @@ def test_a_change_is_carried_on_across_a_block_s_border():
 
 
 def test_a_large_image_s_shared_scores_pick_nearly_the_same_blocks():
-    carrier = registry.choose(open_cover(np.asarray(photo(size=(800, 800)))), "ppo").carrier
+    carrier = carrier_of(np.asarray(photo(size=(800, 800))), "ppo")
     features, summary = selection.standardised(Blocks.of(carrier)), np.zeros(selection.SUMMARY, np.float32)
-    score = selection.scorer("")
+    score = selection.PPO.scorer()
     shared = score(features, summary)
     own = np.concatenate([score(part, summary) for part in np.array_split(features, 3)])
     assert len(np.unique(shared)) < len(np.unique(own))

@@ -16,9 +16,9 @@ def trip(request):
     name, size, format = request.param
     cover = saved(photo(name, size), format, exif=exif(), quality=90)
     with mock.patch(
-        "stegra.schemes.robust.SystemRandom", lambda: Random(0)
+        "stegra.schemes.robust.writing.SystemRandom", lambda: Random(0)
     ):  # survival is a chance, so the nonce is seeded
-        return cover, stegra.hide(cover, SECRET, KEY, robust=True)
+        return cover, stegra.hide(cover, SECRET, KEY, robust=True, keep_location=True)
 
 
 def shrunk(image, resampling=Image.Resampling.LANCZOS):

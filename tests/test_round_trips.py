@@ -7,9 +7,9 @@ from PIL import Image
 from samples import KEY, NAMES, noise, opened, photo, pixels, real_files, saved
 
 import stegra
+from stegra.carriers.base import Domain
 from stegra.imaging.formats.jpeg import Jpeg
-from stegra.methods import registry
-from stegra.methods.names import METHODS
+from stegra.methods.registry import METHODS
 
 
 def varied_cover(random):
@@ -54,8 +54,11 @@ def test_a_photo_holds_nine_tenths_of_the_stated_rate(name, format):
 @pytest.mark.parametrize("mode", ["L", "RGB"])
 @pytest.mark.parametrize(
     ("method", "format"),
-    [(name, "jpeg") for name in registry.ON_JPEG]
-    + [(name, "png") for name in registry.ON_PIXELS | registry.ON_BLOCK_DCT],
+    [
+        (name, "jpeg" if domain is Domain.JPEG else "png")
+        for name, method in METHODS.items()
+        for domain in method.domains
+    ],
 )
 def test_every_method_is_read_without_being_named(method, format, mode):
     cover = photo(size=(157, 131), mode=mode)
@@ -71,10 +74,6 @@ def test_the_default_is_steered_only_at_the_rates_it_was_trained_for(format, pla
         "learned",
         plain,
     ]
-
-
-def test_the_list_of_names_is_the_table():
-    assert set(METHODS) == set(registry.ON_JPEG | registry.ON_PIXELS | registry.ON_BLOCK_DCT)
 
 
 def test_a_secret_that_is_too_large_is_told_a_rate_that_works():

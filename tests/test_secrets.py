@@ -11,7 +11,8 @@ from samples import KEY, noise, photo
 
 import stegra
 from stegra import limits
-from stegra.container.payload import Secret, gather
+from stegra.container.gathering import gather
+from stegra.container.payload import Secret
 from stegra.support import filenames, output
 
 

@@ -46,7 +46,7 @@ def test_an_interrupted_run_ends_as_an_unbroken_one_does(photos, tmp_path, monke
     assert Checkpoint.load(tmp_path / "broken/state.safetensors", "training").facts["step"] == 1
     assert policy.train(photos, tmp_path / "broken", settings).identity() == whole.identity()
     with pytest.raises(stegra.InputError, match="other settings"):
-        policy.train(photos, tmp_path / "broken", PolicySettings(episodes=16, period=4))
+        policy.train(photos, tmp_path / "broken", PolicySettings(episodes=12, period=4, epochs=1))
 
 
 def test_a_user_s_own_stegot_model_is_needed_to_reveal(photos, tmp_path):

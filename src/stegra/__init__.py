@@ -1,8 +1,8 @@
 """Hide files and pictures in images, and measure how well they are hidden."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
+from stegra import research
 from stegra.errors import (
     CapacityError,
     ImageError,
@@ -13,15 +13,16 @@ from stegra.errors import (
     OutputError,
     StegoError,
 )
+from stegra.support import lazy
 
 if TYPE_CHECKING:
-    from stegra.api.comparison import compare
+    from stegra.api.comparing import compare
     from stegra.api.hiding import capacity, hide
     from stegra.api.pictures import hide_image
     from stegra.api.revealing import reveal, reveal_image
     from stegra.container.payload import Secret
     from stegra.crypto.keys import Key
-    from stegra.research.evaluation import evaluate
+    from stegra.research.evaluation.evaluating import evaluate
     from stegra.schemes.stego import Stego
 
 __all__ = [
@@ -41,29 +42,26 @@ __all__ = [
     "evaluate",
     "hide",
     "hide_image",
+    "research",
     "reveal",
     "reveal_image",
 ]
 
-# Imported on first use, so that `stegra --help` does not wait for NumPy.
-_HOMES = {
-    "Key": "crypto.keys",
-    "Secret": "container.payload",
-    "Stego": "schemes.stego",
-    "capacity": "api.hiding",
-    "compare": "api.comparison",
-    "evaluate": "research.evaluation",
-    "hide": "api.hiding",
-    "hide_image": "api.pictures",
-    "reveal": "api.revealing",
-    "reveal_image": "api.revealing",
-}
-
-
-def __getattr__(name: str) -> object:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'stegra' has no attribute {name!r}")
-    return getattr(import_module(f"stegra.{_HOMES[name]}"), name)
+__getattr__ = lazy.attributes(
+    __name__,
+    {
+        "Key": "crypto.keys",
+        "Secret": "container.payload",
+        "Stego": "schemes.stego",
+        "capacity": "api.hiding",
+        "compare": "api.comparing",
+        "evaluate": "research.evaluation.evaluating",
+        "hide": "api.hiding",
+        "hide_image": "api.pictures",
+        "reveal": "api.revealing",
+        "reveal_image": "api.revealing",
+    },
+)
 
 
 def __dir__() -> list[str]:

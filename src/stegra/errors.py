@@ -24,7 +24,8 @@ class NoMessageError(StegoError):
         self,
         message: str = "no message found: the passphrase is wrong, the image holds no message, "
         "or it was re-saved or edited after hiding",
-        hint: str = "check the passphrase, and ask for the original file, sent as a file and not as a photo",
+        hint: str = "check the passphrase, in which a trailing space counts, and ask for the original file, "
+        "sent as a file and not as a photo",
     ) -> None:
         super().__init__(message, hint)
 
@@ -48,5 +49,5 @@ class MissingExtraError(StegoError):
 def in_units(size: int) -> str:
     """A number of bytes for a message."""
     if size < 10_000:
-        return f"{size:,} byte{'s' * (size != 1)}"
+        return "1 byte" if size == 1 else f"{size:,} bytes"
     return f"{size / 1e3:,.1f} KB" if size < 1e6 else f"{size / 1e6:,.2f} MB"

@@ -1,12 +1,17 @@
 """hide, reveal and capacity over many images. Each gives a row for each image, and a bad one does not stop the rest."""
 
-from collections.abc import Callable, Iterator, Sequence
+import os
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import asdict
 from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 from stegra.api import hiding, revealing
-from stegra.container.payload import Kind, Secret, SecretSource, gather
+from stegra.container.gathering import SecretSource, gather
+from stegra.container.payload import Secret
 from stegra.crypto.keys import Passphrase
 from stegra.errors import OutputError, StegoError
 from stegra.imaging import names
@@ -14,6 +19,7 @@ from stegra.imaging.folders import images_in
 from stegra.imaging.source import file_bytes
 from stegra.schemes.stego import Stego
 from stegra.support import output, processes
+from stegra.support.output import Inputs
 
 Row = dict[str, Any]
 
@@ -26,58 +32,77 @@ def hide(
     force: bool,
     cluster: str | None,
     choices: dict[str, Any],
-) -> Iterator[Row]:
-    """Each output has its cover's name, with another suffix added if its format is another."""
+    inputs: Inputs | None = None,
+) -> list[Row]:
+    """Each output has its cover's name, with another suffix added if its format is another.
 
-    paths = _inputs(folder, out)
-    inputs = {path.resolve() for path in paths}
+    `inputs` are the files besides the covers that must not be replaced.
+    """
+    covers = _images(folder, out)
+    protected = (inputs or Inputs()).including(*covers)
+    taken = {str(cover.relative_to(folder)).casefold() for cover in covers}
 
-    def save(path: Path, stego: Stego) -> Row:
-        target = out / path.relative_to(folder)
-        if target.suffix.lower() not in names.SUFFIXES[stego.format]:
-            target = target.with_name(target.name + names.SUFFIXES[stego.format][0])
-        output.make_folder(target.parent)
-        output.check_free(target, force, [target] if target.resolve() in inputs else [])
-        return {"output": stego.save(target, force), **stego.facts()}
+    def save(cover: Path, stego: Stego) -> Row:
+        name = cover.relative_to(folder)
+        if names.format_of(name) != stego.format:
+            name = _free_name(name, names.suffix_of(stego.format), taken)
+        output.make_folder((out / name).parent)
+        output.check_free(out / name, force, protected)
+        return {"output": stego.save(out / name, force), **stego.facts()}
 
-    work = partial(hiding.hide, secret=gather(secret), passphrase=passphrase, **choices)
-    return _each(paths, work, save, cluster)
-
-
-def reveal(folder: Path, passphrase: Passphrase, out: Path, cluster: str | None, weights: str | None) -> Iterator[Row]:
-    def save(path: Path, secret: Secret) -> Row:
-        files = secret.files or {"secret.txt" if secret.kind == Kind.TEXT else "secret.bin": secret.data}
-        return {"files": output.write_tree(out / path.relative_to(folder), files)}
-
-    return _each(_inputs(folder, out), partial(revealing.reveal, passphrase=passphrase, weights=weights), save, cluster)
+    return _each(covers, partial(hiding.hide, secret=gather(secret), passphrase=passphrase, **choices), save, cluster)
 
 
-def survey(covers: Sequence[Path], method: str | None, max_rate: float | None, cluster: str | None) -> Iterator[Row]:
-    paths = [path for cover in covers for path in (images_in(cover) if cover.is_dir() else [cover])]
-    return _each(paths, partial(hiding.survey, method=method, max_rate=max_rate), lambda path, row: row, cluster)
+def reveal(folder: Path, passphrase: Passphrase, out: Path, cluster: str | None, weights: str | None) -> list[Row]:
+    """If this is interrupted, all that it has revealed so far is removed."""
+    work = partial(revealing.reveal, passphrase=passphrase, weights=weights)
+    with output.Undo() as undo:
+
+        def save(path: Path, secret: Secret) -> Row:
+            return {"files": output.write_tree(out / path.relative_to(folder), secret.as_files, undo)}
+
+        return _each(_images(folder, out), work, save, cluster)
 
 
-def _inputs(folder: Path, out: Path) -> list[Path]:
-    if out.resolve() == folder.resolve():
+def survey(covers: Sequence[Path], cluster: str | None, choices: dict[str, Any]) -> list[Row]:
+    return _each(expanded(covers), partial(hiding.survey, **choices), lambda path, found: asdict(found), cluster)
+
+
+def expanded(paths: Sequence[Path]) -> list[Path]:
+    return [image for path in paths for image in (images_in(path) if os.path.isdir(path) else [path])]
+
+
+def _free_name(cover: Path, suffix: str, taken: set[str]) -> Path:
+    """a.heic gives a.heic.jpg, unless another cover has that name."""
+    for number in count(1):
+        name = cover.with_name(cover.name + (f" ({number})" if number > 1 else "") + suffix)
+        if str(name).casefold() not in taken:
+            break
+    taken.add(str(name).casefold())
+    return name
+
+
+def _images(folder: Path, out: Path) -> list[Path]:
+    real_folder, real_out = Path(os.path.realpath(folder)), Path(os.path.realpath(out))
+    if real_out == real_folder:
         raise OutputError(f"the results would land among the images of {folder}", "name another folder with -o")
-    if out.exists() and not out.is_dir():
+    if os.path.exists(out) and not os.path.isdir(out):
         raise OutputError(f"{out} is not a folder")
-    inside = out.resolve().is_relative_to(folder.resolve())
-    return [path for path in images_in(folder) if not (inside and path.resolve().is_relative_to(out.resolve()))]
+    is_inside = real_out.is_relative_to(real_folder)
+    return [path for path in images_in(folder) if not (is_inside and path.resolve().is_relative_to(real_out))]
 
 
 def _each(
     paths: list[Path], work: Callable[[bytes], Any], finish: Callable[[Path, Any], Row], cluster: str | None
-) -> Iterator[Row]:
+) -> list[Row]:
     """Workers get the files' bytes and give results back, so only this process touches the disk."""
     items = ((index, _attempt(file_bytes, path)) for index, path in enumerate(paths))
-    rows = {}
-    for index, result in processes.run_all(partial(_numbered, work), items, len(paths), cluster):
-        row = _attempt(partial(finish, paths[index]), result)
-        rows[index] = {"image": paths[index]} | (
-            {"error": str(row), "hint": row.hint} if isinstance(row, StegoError) else row
-        )
-    yield from (rows[index] for index in sorted(rows))
+    rows: list[Row] = [{"image": path} for path in paths]
+    with closing(processes.run_all(partial(_numbered, work), items, len(paths), cluster)) as results:
+        for index, result in results:
+            row = _attempt(partial(finish, paths[index]), result)
+            rows[index] |= {"error": str(row), "hint": row.hint} if isinstance(row, StegoError) else row
+    return rows
 
 
 def _numbered(work: Callable[[bytes], Any], item: tuple[int, Any]) -> tuple[int, Any]:

@@ -2,16 +2,18 @@
 
 import logging
 import os
+from pathlib import Path
 
+from stegra.api import replacing
 from stegra.crypto.keys import Passphrase
 from stegra.errors import InputError
-from stegra.imaging.source import ImageSource
-from stegra.methods.names import PICTURE_METHODS
+from stegra.imaging.cover import CoverOptions
+from stegra.imaging.source import ImageSource, file_bytes
 from stegra.schemes.adaptive import new_locks
-from stegra.schemes.pictures import coded
-from stegra.schemes.pictures.picture import Picture
+from stegra.schemes.pictures.base import PictureScheme
+from stegra.schemes.pictures.secret import SecretPicture
+from stegra.schemes.registry import PICTURE_METHODS, SCHEMES
 from stegra.schemes.stego import PictureStego
-from stegra.support import extras
 
 
 def hide_image(
@@ -25,23 +27,28 @@ def hide_image(
     weights: str | os.PathLike[str] | None = None,
     format: str | None = None,
     strip_metadata: bool = False,
+    keep_location: bool = False,
+    allow_detectable: bool = False,
+    replace: bool = False,
 ) -> PictureStego:
     """Hide a picture in a cover.
 
     For "coded", `balance` (−12 to 12) moves that many dB of quality from the stego image to the secret, and `lossless`
-    keeps the secret's exact pixels. For "stegot", `weights` names a model other than the shipped one.
+    keeps the secret's exact pixels. For "stegot", `weights` names a model other than the shipped one. The other
+    options are those of `hide`.
     """
-    if method not in PICTURE_METHODS:
-        raise InputError(f"{method} is not a method for pictures", f"choose one of {', '.join(PICTURE_METHODS)}")
-    if (method == "coded" and weights) or (method == "stegot" and (balance or lossless)):
-        raise InputError("weights belong to the stegot method, and balance and lossless to the coded method")
-    if not abs(balance) <= coded.WIDEST_BALANCE:
-        raise InputError(f"the balance must lie within ±{coded.WIDEST_BALANCE} dB, not {balance}")
+    scheme = picture_scheme(method).configured(balance, lossless, Path(weights) if weights else None)
+    options = CoverOptions(format, strip_metadata, keep_location, allow_detectable)
     locks = new_locks(passphrase)
     logging.getLogger(__name__).info("reading the images")
-    if method == "coded":
-        return coded.hide(cover, Picture.of(secret), locks, balance, lossless, format, strip_metadata)
-    extras.require("neural", "StegOT")
-    from stegra.schemes.pictures import stegot
+    picture = SecretPicture.of(secret)
+    return replacing.guarded(
+        lambda data: scheme.hide(data, picture, locks, options), file_bytes(cover), passphrase, replace
+    )
 
-    return stegot.hide(cover, Picture.of(secret), next(locks), weights, format, strip_metadata)
+
+def picture_scheme(name: object) -> PictureScheme:
+    scheme = SCHEMES[name] if isinstance(name, str) and name in PICTURE_METHODS else None
+    if not isinstance(scheme, PictureScheme):
+        raise InputError(f"{name!r} is not a method for pictures", f"choose one of {', '.join(PICTURE_METHODS)}")
+    return scheme

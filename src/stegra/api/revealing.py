@@ -1,7 +1,8 @@
-"""reveal and reveal_image: find whatever any method has hidden."""
+"""reveal and reveal_image: find whatever any scheme has hidden."""
 
+import logging
 import os
-from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Union
 
 from stegra.container.payload import Kind, Secret
@@ -9,11 +10,12 @@ from stegra.crypto import keys
 from stegra.crypto.keys import Passphrase
 from stegra.errors import ImageError, InputError, NoMessageError
 from stegra.imaging.source import ImageSource, file_bytes
-from stegra.schemes import adaptive
-from stegra.support import extras
+from stegra.schemes import registry
 
 if TYPE_CHECKING:
     from PIL import Image
+
+    from stegra.imaging.picture import Picture
 
 Weights = str | os.PathLike[str] | None
 
@@ -23,45 +25,41 @@ def reveal(stego: ImageSource, passphrase: Passphrase, *, weights: Weights = Non
 
     `weights` is for a picture that was hidden with someone's own StegOT model.
     """
-    found = _find(stego, passphrase, weights)
+    found = _revealed(stego, passphrase, weights)
     if isinstance(found, Secret):
         return found
     from stegra.imaging.formats import pillow
 
-    return Secret(Kind.PICTURE, pillow.encode(found, "png"))
+    return Secret(Kind.PICTURE, pillow.encode(found.image(), "png", compress_level=1))
 
 
 def reveal_image(stego: ImageSource, passphrase: Passphrase, *, weights: Weights = None) -> "Image.Image":
-    """The hidden picture, upright, whichever method hid it."""
-    from stegra.imaging.formats import pillow
+    """The hidden picture, upright and with its colour profile, whichever method hid it."""
+    from PIL import Image
 
-    found = _find(stego, passphrase, weights)
-    if not isinstance(found, Secret):
-        return found
-    try:
-        image = pillow.upright(pillow.identify(found.data))
-    except (ImageError, InputError):
-        raise InputError("the secret is not a picture", "use stegra.reveal") from None
-    return pillow.plain(image) if image.mode in ("1", "P") else image
+    from stegra.imaging import view
+
+    found = _revealed(stego, passphrase, weights)
+    if isinstance(found, Secret):
+        try:
+            found = view.shown(found.data)
+        except (ImageError, InputError):
+            raise InputError("the secret is not a picture", "use stegra.reveal") from None
+    image = found.image()
+    if found.samples.shape[2] == 1 and found.samples.itemsize == 2:  # Pillow's only mode with 16 bits
+        deep = Image.fromarray(found.samples[..., 0])
+        deep.info = image.info
+        return deep
+    return image
 
 
-def _find(stego: ImageSource, passphrase: Passphrase, weights: Weights) -> Union[Secret, "Image.Image"]:
+def _revealed(stego: ImageSource, passphrase: Passphrase, weights: Weights) -> Union[Secret, "Picture"]:
     keys.check(passphrase)
-    data, found = file_bytes(stego), None
-    with suppress(NoMessageError):
-        found = adaptive.extract(data, passphrase)
+    logging.getLogger(__name__).info("looking for a message")
+    found = registry.find(file_bytes(stego), passphrase)
+    if found is None and isinstance(passphrase, str) and passphrase != passphrase.rstrip():
+        raise NoMessageError(hint="the passphrase ends in a trailing space, which counts: that is the likely cause")
     if found is None:
-        from stegra.schemes import robust
-
-        return Secret.unpack(robust.extract(data, passphrase))
-    secret = Secret.unpack(found.payload)
-    if secret.kind == Kind.PICTURE:
-        from stegra.schemes.pictures import codec
-
-        return codec.unpack(secret.content)
-    if secret.kind == Kind.STEGOT:
-        extras.require("neural", "a picture that was hidden with StegOT")
-        from stegra.schemes.pictures import stegot
-
-        return stegot.reveal(found.file, secret.content, found.key, weights)
-    return secret
+        raise NoMessageError
+    scheme, message = found
+    return scheme.reveal(message, Path(weights) if weights else None)

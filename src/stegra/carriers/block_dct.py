@@ -1,11 +1,14 @@
 """The block DCT of a lossless image: the cell of width Δ that each middle-band coefficient lies in."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from stegra.carriers.base import Carrier, UnreachableError
+from stegra.carriers.base import BlockCarrier, Domain, Spectra, UnreachableError
 from stegra.carriers.pixels import Pixels
 from stegra.coding.probabilities import Costs
 from stegra.imaging import dct
+from stegra.imaging.planes import Plane
 from stegra.support.compiling import kernel
 from stegra.support.threads import parallel_map
 
@@ -21,12 +24,14 @@ _LONGEST_MOVE = _ONE // 4
 _PRICE = 0.075 * _CELL**2
 
 
-class BlockDct(Carrier):
+class BlockDct(BlockCarrier):
+    domain = Domain.BLOCK_DCT
     low, high = -(1 << 30), 1 << 30
     unit = Pixels.unit
 
     def __init__(self, pixels: Pixels) -> None:
         self.pixels = pixels
+        self.file = pixels.file
         self.blocks = np.ascontiguousarray(np.moveaxis(dct.to_blocks(pixels.planes), -1, 0))
         """[channels, rows, columns, 8, 8]"""
         rows = self.blocks.reshape(-1, 64)
@@ -39,7 +44,10 @@ class BlockDct(Carrier):
         parallel_map(fill, range(0, len(rows), _BATCH))
 
     def units(self) -> int:
-        return Pixels(self.pixels.bitmap).units()  # not self.pixels, which would keep its large cost map
+        return Pixels(self.pixels.file).units()  # not self.pixels, which would keep its large cost map
+
+    def nominal_units(self) -> int:
+        return self.pixels.nominal_units()
 
     def wet(self) -> np.ndarray:
         pixels = self.pixels.wet_pixels()
@@ -47,7 +55,25 @@ class BlockDct(Carrier):
             return np.empty(0, np.intp)
         return np.flatnonzero(np.tile(dct.to_blocks(pixels).any(axis=(2, 3)).ravel(), len(self.blocks)).repeat(BAND))
 
-    def pinned(self) -> np.ndarray:
+    def decoded(self, numbers: np.ndarray) -> list[list[Plane]]:
+        return self.pixels.decoded(self.realise(numbers))
+
+    def block_channels(self) -> list[tuple[np.ndarray, Spectra]]:
+        return [(blocks, lambda rows: dct.forward(rows.astype(np.float32) - 128)) for blocks in self.blocks]
+
+    def opponent_colours(self, channels: Sequence[np.ndarray]) -> tuple[np.ndarray, Sequence[np.ndarray]]:
+        if len(channels) < 3:
+            return channels[0], []
+        red, green, blue = channels[:3]
+        return np.mean(channels, axis=0), [red - green, blue - (red + green) / 2]
+
+    def block_capacities(self) -> np.ndarray:
+        capacities = np.full(len(self.numbers) // BAND, BAND)
+        capacities[self.wet()[::BAND] // BAND] = 0
+        capacities[self._pinned()] = 0
+        return capacities
+
+    def _pinned(self) -> np.ndarray:
         """The blocks that are much clipped, and at both ends of the range. Some of their cells cannot be reached."""
         rows, high = self.blocks.reshape(-1, 64), self.pixels.high
         bright = np.flatnonzero((rows == high).any(axis=1))
@@ -57,7 +83,7 @@ class BlockDct(Carrier):
     def raster(self) -> np.ndarray:
         return np.ones(len(self.numbers), bool)
 
-    def crossing_costs(self, chosen: np.ndarray) -> Costs:
+    def block_costs(self, chosen: np.ndarray) -> Costs:
         """In the chosen blocks, the squared way into the next cell up and down. Every other block is forbidden.
 
         A large coefficient is cheaper. That costs half a dB, and leaves the histograms near zero as they were.

@@ -1,50 +1,88 @@
 """The quantised coefficients of a JPEG."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
-from stegra.carriers.base import Carrier
+from stegra.carriers.base import BlockCarrier, Domain, Spectra
+from stegra.coding.probabilities import Costs
 from stegra.imaging import dct
 from stegra.imaging.formats.jpeg import Jpeg
 from stegra.imaging.formats.jpeg.structure import ZIGZAG
-
-if TYPE_CHECKING:
-    from PIL import Image
+from stegra.imaging.planes import Plane
 
 
-class Coefficients(Carrier):
+class Coefficients(BlockCarrier):
+    domain = Domain.JPEG
+    file: Jpeg
     low, high = -1023, 1023
     unit = "non-zero AC coefficient"
 
-    def __init__(self, jpeg: Jpeg, original: "Image.Image | None" = None) -> None:
-        self.jpeg, self.original = jpeg, original
-        self.numbers = jpeg.coefficients
-
-    def components(self) -> list[tuple[np.ndarray, np.ndarray]]:
-        """Each component's coefficients [rows, columns, 8, 8] and quantisation steps [8, 8]."""
-        return list(zip(self.jpeg.planes(self.numbers), (c.steps for c in self.jpeg.components), strict=True))
+    def __init__(self, file: Jpeg) -> None:
+        self.file = file
+        self.numbers = file.coefficients
+        self.has_side_information = file.precover is not None
+        self.tables = [component.steps for component in file.components]
 
     def units(self) -> int:
         return int(np.count_nonzero(self.numbers) - np.count_nonzero(self.numbers[::64]))
 
+    def nominal_units(self) -> int:
+        return self.units()
+
     def wet(self) -> np.ndarray:
-        positions, first = [np.empty(0, np.intp)], 0
-        for index, component in enumerate(self.jpeg.components):
+        positions = [np.empty(0, np.intp)]
+        first = 0
+        for index, component in enumerate(self.file.components):
             starts = 64 * (first + np.arange(component.rows * component.columns)).reshape(component.rows, -1)
             # The file has no room for the low bits that an unfinished progression never sent.
             positions.append((starts[..., None] + ZIGZAG[component.missing_bits != 0]).ravel())
             # Encoders copy the DC of the last block that shows into the padding; a mismatch would be a fingerprint.
-            if self.jpeg.is_padded(index):
+            if self.file.is_padded(index):
                 positions += [starts[-1], starts[:, -1]]
             first += starts.size
         return np.concatenate(positions)
 
     def write(self, numbers: np.ndarray) -> bytes:
-        return self.jpeg.write(numbers)
+        return self.file.write(numbers)
+
+    def decoded(self, numbers: np.ndarray) -> list[list[Plane]]:
+        luma, *chroma = map(Plane.of_coefficients, self.grids(numbers), self.tables)
+        return [[luma], chroma] if chroma else [[luma]]
 
     def grids(self, flat: np.ndarray) -> list[np.ndarray]:
-        return self.jpeg.planes(flat)
+        return self.file.planes(flat)
+
+    def cost_arguments(self) -> list[tuple[np.ndarray, ...]]:
+        """Each component's coefficients [rows, columns, 8, 8] and quantisation table [8, 8]."""
+        return list(zip(self.grids(self.numbers), self.tables, strict=True))
+
+    def costs_by_component(self, fill: Callable[[np.ndarray, np.ndarray, np.ndarray], object]) -> Costs:
+        """`fill(coefficients, table, out)` writes one component's costs."""
+        costs = np.empty(len(self.numbers), np.float32)
+        for (coefficients, table), out in zip(self.cost_arguments(), self.grids(costs), strict=True):
+            fill(coefficients, table, out)
+        return self.costs(costs)
 
     def raster(self) -> np.ndarray:
         return np.tile(np.isin(np.arange(64), dct.MIDDLE_BAND), len(self.numbers) // 64)
+
+    def block_channels(self) -> list[tuple[np.ndarray, Spectra]]:
+        return [
+            (blocks, partial(np.multiply, table.ravel(), dtype=np.float32)) for blocks, table in self.cost_arguments()
+        ]
+
+    def opponent_colours(self, channels: Sequence[np.ndarray]) -> tuple[np.ndarray, Sequence[np.ndarray]]:
+        return channels[0], channels[1:3]
+
+    def block_capacities(self) -> np.ndarray:
+        return np.count_nonzero(self.numbers.reshape(-1, 64)[:, 1:], axis=1)
+
+    def block_costs(self, chosen: np.ndarray) -> Costs:
+        costs = np.full((len(self.numbers) // 64, 64), np.inf, np.float32)
+        ends = np.cumsum([component.rows * component.columns for component in self.file.components])
+        owners = np.searchsorted(ends, chosen, side="right")
+        squared_steps = np.square(np.array(self.tables, np.float32).reshape(-1, 64))
+        costs[chosen, 1:] = squared_steps[owners, 1:]
+        return self.costs(costs)

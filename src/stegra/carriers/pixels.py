@@ -4,8 +4,9 @@ from functools import cached_property
 
 import numpy as np
 
-from stegra.carriers.base import Carrier
+from stegra.carriers.base import Carrier, Domain
 from stegra.imaging.formats.bitmap import Bitmap
+from stegra.imaging.planes import Plane
 from stegra.imaging.texture import TEXTURED, hill
 
 
@@ -16,19 +17,23 @@ class Pixels(Carrier):
     that property, whose loss would give the changes away. `fold=False` uses all the room instead.
     """
 
+    domain = Domain.PIXELS
+    file: Bitmap
     low = 0
     unit = "textured sample"
 
     def __init__(self, bitmap: Bitmap, fold: bool = True) -> None:
-        self.bitmap = bitmap
-        colour, self.scale = bitmap.colour, 1
+        self.file = bitmap
+        colour = bitmap.colour
+        self.scale = 1
         self.clear = _clear_pixels(bitmap)
         if self.clear is not None:  # optimisers repaint what cannot be seen
             colour = colour * ~self.clear[..., None]
         if fold and colour.shape[2] == 3 and all(_is_grey(part) for part in (colour[::16, ::16], colour)):
             colour = colour[..., :1]
         if fold and colour.dtype == np.uint16 and not (colour % 257).any():
-            colour, self.scale = (colour // 257).astype(np.uint8), 257
+            colour = (colour // 257).astype(np.uint8)
+            self.scale = 257
         self.planes = np.ascontiguousarray(colour)
         self.numbers = self.planes.ravel()
         self.high = int(np.iinfo(colour.dtype).max)
@@ -44,11 +49,16 @@ class Pixels(Carrier):
     def units(self) -> int:
         return int(np.count_nonzero(self.hill < TEXTURED))
 
+    def nominal_units(self) -> int:
+        return self.file.colour.size
+
     def wet_pixels(self) -> np.ndarray | None:
         """[height, width]: the transparent pixels, and those that a change could turn into the transparent colour."""
-        if self.bitmap.clear_colour is None:
+        if self.file.is_premultiplied:  # a colour may not rise above its alpha
+            return self.file.alpha < np.iinfo(self.file.samples.dtype).max
+        if self.file.clear_colour is None:
             return self.clear
-        distance = np.abs(self.bitmap.colour.astype(np.int32) - self.bitmap.clear_colour)
+        distance = np.abs(self.file.colour.astype(np.int32) - self.file.clear_colour)
         return (distance <= 2 * self.scale).all(axis=2)
 
     def wet(self) -> np.ndarray:
@@ -58,15 +68,19 @@ class Pixels(Carrier):
     def samples(self, numbers: np.ndarray) -> np.ndarray:
         """The file's samples, given the numbers."""
         planes = numbers.reshape(self.planes.shape)
-        if planes.shape == self.bitmap.samples.shape and self.clear is None and self.scale == 1:
+        if planes.shape == self.file.samples.shape and self.clear is None and self.scale == 1:
             return planes
-        samples = self.bitmap.samples.copy()
+        samples = self.file.samples.copy()
         shown = True if self.clear is None else ~self.clear[..., None]
-        np.copyto(samples[..., : self.bitmap.colour.shape[2]], planes * samples.dtype.type(self.scale), where=shown)
+        np.copyto(samples[..., : self.file.colour.shape[2]], planes * samples.dtype.type(self.scale), where=shown)
         return samples
 
     def write(self, numbers: np.ndarray) -> bytes:
-        return self.bitmap.write(self.samples(numbers))
+        return self.file.write(self.samples(numbers))
+
+    def decoded(self, numbers: np.ndarray) -> list[list[Plane]]:
+        channels = numbers.reshape(self.planes.shape).transpose(2, 0, 1)
+        return [[Plane(channel.astype(np.float32)) for channel in channels]]
 
     def grids(self, flat: np.ndarray) -> list[np.ndarray]:
         return [flat.reshape(self.planes.shape)]
@@ -79,4 +93,4 @@ def _is_grey(colour: np.ndarray) -> bool:
 def _clear_pixels(bitmap: Bitmap) -> np.ndarray | None:
     if bitmap.clear_colour is not None:
         return (bitmap.samples == bitmap.clear_colour).all(axis=2)
-    return bitmap.samples[..., -1] == 0 if bitmap.has_alpha else None
+    return bitmap.alpha == 0 if bitmap.has_alpha else None

@@ -2,13 +2,14 @@
 
 import gc
 import os
+import signal
 import sys
 import warnings
 from typing import Any
 
 import click
 
-from stegra.cli import console
+from stegra.cli import console, streams
 from stegra.cli.capacity import capacity
 from stegra.cli.compare import compare
 from stegra.cli.evaluate import evaluate
@@ -19,20 +20,38 @@ from stegra.cli.reveal import reveal
 from stegra.cli.train import train
 from stegra.cli.ui import ui
 from stegra.errors import StegoError
+from stegra.support import interrupts
 
 
 class _Verbs(click.Group):
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        # On Windows, click would expand ~, $ and % in every argument, a secret text too.
+        options["windows_expand_args"] = False
+        return super().main(*arguments, **options)
+
     def invoke(self, ctx: click.Context) -> Any:
+        status = 1
         try:
             return super().invoke(ctx)
         except StegoError as error:
-            console.report_failure(error, ctx.meta.get("json", False))
+            failure = error
         except MemoryError:
-            console.report_failure(StegoError("out of memory", "use a smaller image"), ctx.meta.get("json", False))
-        raise click.exceptions.Exit(1)
+            failure = StegoError("out of memory", "use a smaller image")
+        except OSError as error:
+            failure = _of_the_system(error)
+        except KeyboardInterrupt as interruption:
+            failure = StegoError("interrupted before the work was done; no partial file is left")
+            status = 128 + getattr(interruption, "number", signal.SIGINT)
+        console.report_failure(failure, ctx.meta.get("as_json", False))
+        raise click.exceptions.Exit(status)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
+
+
+def _of_the_system(error: OSError) -> StegoError:
+    streams.abandon(sys.stdout)
+    return StegoError(f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error))
 
 
 @click.group(cls=_Verbs, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -60,7 +79,12 @@ def main() -> None:
     gc.set_threshold(500_000)  # importing numba makes many objects and little garbage
     if not sys.warnoptions:
         warnings.simplefilter("ignore")
+    streams.prepare()
+    interrupts.raise_on_signals()
     try:
         verbs(prog_name="stegra")
+    except OSError as error:  # click could not print its help or a usage error
+        console.report_failure(_of_the_system(error), as_json=False)
+        sys.exit(1)
     finally:
         gc.freeze()  # and collecting them on the way out would take a tenth of a second

@@ -1,22 +1,24 @@
 """stegra capacity"""
 
+import os
+from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import click
 
 from stegra.cli import console, options
-from stegra.cli.options import STANDARD_STREAM
+from stegra.cli.streams import STANDARD_STREAM
 
 
 @click.command()
-@click.argument("covers", nargs=-1, required=True, type=options.PATH, metavar="COVER...")
+@options.paths("covers", "COVER...", required=True)
 @options.method
 @options.max_rate
+@options.allow_detectable
 @options.cluster
-@options.as_json
-def capacity(
-    covers: tuple[str, ...], method: str | None, max_rate: float | None, cluster: str | None, as_json: bool
-) -> None:
+@options.reporting
+def capacity(covers: tuple[str, ...], cluster: str | None, as_json: bool, **choices: Any) -> None:
     """Say how many bytes fit in each cover, the roomiest first.
 
     A cover may be a folder of images.
@@ -27,18 +29,16 @@ def capacity(
     """
     from stegra.api import folders, hiding
 
-    with console.progress(ticking=len(covers) == 1 and not Path(covers[0]).is_dir()):
-        rows = list(
-            folders.survey([Path(cover) for cover in covers if cover != STANDARD_STREAM], method, max_rate, cluster)
-        )
+    with console.progress(ticking=len(covers) == 1 and not os.path.isdir(covers[0])):
+        rows = folders.survey([Path(cover) for cover in covers if cover != STANDARD_STREAM], cluster, choices)
         if STANDARD_STREAM in covers:
-            rows.append({"image": STANDARD_STREAM, **hiding.survey(options.image(STANDARD_STREAM), method, max_rate)})
+            rows.append({"image": STANDARD_STREAM, **asdict(hiding.survey(options.image(STANDARD_STREAM), **choices))})
     rows.sort(key=lambda row: -row.get("bytes", -1))
     if not as_json:
-        for row in (row for row in rows if "error" not in row):
+        usable = [row for row in rows if "error" not in row]
+        for row in usable:
             console.say(f"{row['bytes']:>11,} bytes  ({row['robust_bytes']:>3} with --robust)  {row['image']}")
-        for format, words in {
-            row["format"] == "jpeg": row["detection"] for row in reversed(rows) if "error" not in row
-        }.items():
-            console.say(f"For a full {'JPEG' if format else 'lossless image'}: {words}.")
+        words = {"JPEG" if row["format"] == "jpeg" else "lossless image": row["detection"] for row in reversed(usable)}
+        for kind, detection in words.items():
+            console.inform(f"For a full {kind}: {detection}.")
     console.summarise(rows, as_json)

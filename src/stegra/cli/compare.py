@@ -5,8 +5,7 @@ from pathlib import Path
 
 import click
 
-from stegra.cli import console, options
-from stegra.support import output
+from stegra.cli import console, delivery, options
 
 _LINES = {
     "psnr": "PSNR    {:.2f} dB",
@@ -23,32 +22,33 @@ _LINES = {
 @click.argument("a", type=options.PATH)
 @click.argument("b", type=options.PATH)
 @click.option("--lpips", is_flag=True, help="Add LPIPS. It needs the neural extra, and downloads VGG-16 once (530 MB).")
-@click.option(
-    "--figure", type=click.Path(path_type=Path), help="Draw both, their difference and histograms in this PNG."
-)
+@click.option("--figure", type=options.PATH, help="Draw both, their difference and histograms in this PNG.")
 @options.force
-@options.as_json
-def compare(a: str, b: str, lpips: bool, figure: Path | None, force: bool, as_json: bool) -> None:
+@options.reporting
+def compare(a: str, b: str, lpips: bool, figure: str | None, force: bool, as_json: bool) -> None:
     """Say how far two images lie apart.
 
     \b
     Example:
       stegra compare photo.jpg holiday.jpg --figure difference.png
     """
-    from stegra.api import comparison
+    from stegra.api import comparing
 
+    inputs = options.inputs(a, b)
     if figure:
-        options.check_figure(figure, force, [a, b])
+        delivery.check_figure(figure, force, inputs)
+    drawn = b""
     with console.progress():
-        images = comparison.alike(options.image(a), options.image(b))
-        facts = asdict(comparison.measure(*images, lpips))
+        images = comparing.alike(options.image(a), options.image(b))
+        facts = asdict(comparing.measure(*images, lpips))
         if figure:
             from stegra.research import figures
 
-            output.write(figure, figures.comparison(*images, (Path(a).name, Path(b).name)), force)
+            drawn = figures.comparison(*images, (Path(a).name, Path(b).name))
+    piped = delivery.write(figure, drawn, force) if figure else False
     if as_json:
-        console.report(facts)
+        console.report(facts, err=piped)
         return
     for name, line in _LINES.items():
         if facts[name] is not None:
-            console.say(line.format(facts[name]))
+            console.say(line.format(facts[name]), err=piped)

@@ -5,64 +5,77 @@ import sys
 import threading
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext, suppress
 from typing import Any
 
 import click
 
+from stegra.cli import streams
 from stegra.errors import OutputError, StegoError
 from stegra.support import tables
 from stegra.support.filenames import one_line
 
 _PATIENCE = 1.0  # seconds before the progress line appears
+_MOST_HINTS = 3
 
 
 def say(line: object, err: bool = False) -> None:
-    click.echo(one_line(line), err=err)
+    """A result."""
+    _write(one_line(line) + "\n", err)
+
+
+def inform(line: object, err: bool = False) -> None:
+    """A remark on work that is done. --quiet leaves it out, and the work stands even if it cannot be shown."""
+    if not is_quiet():
+        with suppress(OutputError):
+            say(line, err)
 
 
 def report(facts: object, err: bool = False) -> None:
-    click.echo(tables.as_json(facts), err=err)
+    _write(tables.as_json(facts) + "\n", err)
 
 
 def table(rows: tables.Rows) -> None:
     for line in tables.as_lines([{name: one_line(value) for name, value in row.items()} for row in rows]):
-        click.echo(line)
+        say(line)
 
 
-def write_stdout(data: bytes) -> None:
-    try:
-        sys.stdout.buffer.write(data)
-        sys.stdout.buffer.flush()
-    except OSError as error:
-        raise OutputError(f"cannot write to standard output: {error.strerror}") from None
+def is_quiet() -> bool:
+    context = click.get_current_context(silent=True)
+    return bool(context and context.meta.get("quiet"))
 
 
 def report_failure(error: StegoError, as_json: bool) -> None:
     if as_json:
-        report({"error": str(error), "hint": error.hint, "kind": type(error).__name__})
+        with suppress(OutputError):
+            report({"error": str(error), "hint": error.hint, "kind": type(error).__name__})
     say(f"error: {error}.", err=True)
     if error.hint:
         say(f"hint: {error.hint}.", err=True)
 
 
-def summarise(rows: Iterable[dict[str, Any]], as_json: bool, did: str | None = None) -> None:
+def summarise(rows: list[dict[str, Any]], as_json: bool, did: str | None = None, details: Iterable[str] = ()) -> None:
     """Report on many images. The command fails if any of them did."""
-    with progress(ticking=False):
-        listed = list(rows)
-    failed = [row for row in listed if "error" in row]
+    failed = [row for row in rows if "error" in row]
     if as_json:
-        report(listed)
+        report(rows)
     for row in failed:
         say(f"error: {row['image']}: {row['error']}.", err=True)
-    if len(listed) == 1 and failed and failed[0]["hint"]:
-        say(f"hint: {failed[0]['hint']}.", err=True)
+    for hint in list(dict.fromkeys(row["hint"] for row in failed if row["hint"]))[:_MOST_HINTS]:
+        say(f"hint: {hint}.", err=True)
     if did and not as_json:
-        say(f"{did} {len(listed) - len(failed):,} of {len(listed):,} images.")
-        for line in dict.fromkeys(line for row in listed for line in row.get("advice", ())):
-            say(line)
+        inform(f"{did} {len(rows) - len(failed):,} of {len(rows):,} images.")
+        for line in [*details, *dict.fromkeys(line for row in rows for line in row.get("advice", ()))]:
+            inform(line)
     if failed:
         raise click.exceptions.Exit(1)
+
+
+def _write(text: str, err: bool) -> None:
+    """If standard error fails, there is nowhere left to say so."""
+    stream = sys.stderr if err else sys.stdout
+    with suppress(OutputError) if err else nullcontext(), streams.writing_to(stream):
+        stream.write(text)
 
 
 class _Stages(logging.Handler):
@@ -77,7 +90,7 @@ class _Stages(logging.Handler):
             self.stage = record.getMessage()
         elif not self.compiled:
             self.compiled = True
-            click.echo(("\r\033[K" if sys.stderr.isatty() else "") + f"first run: {record.getMessage()}", err=True)
+            _write(("\r\033[K" if sys.stderr.isatty() else "") + f"first run: {record.getMessage()}\n", err=True)
 
     def show(self, done: threading.Event) -> None:
         started = time.monotonic()
@@ -91,7 +104,12 @@ class _Stages(logging.Handler):
 @contextmanager
 def progress(ticking: bool = True) -> Iterator[None]:
     """On a terminal, show the library's stage once it has worked for a second, unless it draws a bar of its own."""
-    stages, done, logger = _Stages(), threading.Event(), logging.getLogger("stegra")
+    if is_quiet():
+        yield
+        return
+    stages = _Stages()
+    done = threading.Event()
+    logger = logging.getLogger("stegra")
     display = threading.Thread(target=stages.show, args=(done,), daemon=True)
     logger.setLevel(logging.INFO)
     logger.addHandler(stages)

@@ -8,17 +8,17 @@ import click
 
 import stegra
 from stegra import limits
-from stegra.cli import console, options
-from stegra.cli.delivery import check_output, deliver
-from stegra.cli.options import STANDARD_STREAM
+from stegra.cli import console, options, passphrase, streams
+from stegra.cli.delivery import check_output, deliver, listing
+from stegra.cli.streams import STANDARD_STREAM
 
 if TYPE_CHECKING:
-    from stegra.container.payload import SecretSource
+    from stegra.container.gathering import SecretSource
 
 
 @click.command()
 @click.argument("cover", type=options.PATH)
-@click.argument("files", nargs=-1, type=options.PATH, metavar="[FILE]...")
+@options.paths("files", "[FILE]...")
 @click.option(
     "--text", help="Hide this text. Other users of this machine can see arguments; standard input is private."
 )
@@ -34,18 +34,18 @@ if TYPE_CHECKING:
 @options.max_rate
 @click.option("--robust", is_flag=True, help="Hide a short message that survives recompression and resizing.")
 @click.option("--weights", type=click.Path(), help="Your own policy for the ppo or the learned method.")
-@options.strip_metadata
+@options.of_the_cover
 @options.cluster
 @options.passphrase_file
 @options.force
-@options.as_json
+@options.reporting
 def hide(
     cover: str,
     files: tuple[str, ...],
     text: str | None,
     out: str,
     cluster: str | None,
-    passphrase_file: Path | None,
+    passphrase_file: str | None,
     force: bool,
     as_json: bool,
     **choices: Any,
@@ -60,29 +60,33 @@ def hide(
       stegra hide photo.png --text "meet at noon" -o note.png
       tar c notes | stegra hide photo.jpg -o holiday.jpg
     """
-    _check_usage(cover, files, text)
+    _check_usage(files, text)
+    sources = files or ([] if text is not None else [STANDARD_STREAM])
     if options.is_folder(cover, cluster, out):
         from stegra.api import folders
 
-        passphrase = options.passphrase(passphrase_file, confirm=True)
-        rows = folders.hide(Path(cover), _secret(files, text), passphrase, Path(out), force, cluster, choices)
-        console.summarise(rows, as_json, "Hidden in")
+        inputs = options.inputs(*sources, passphrase_file, choices["weights"])
+        phrase = passphrase.for_hiding(passphrase_file)
+        with console.progress(ticking=False):
+            rows = folders.hide(Path(cover), _secret(files, text), phrase, Path(out), force, cluster, choices, inputs)
+        contents: dict[str, int] = next((row["contents"] for row in rows if "contents" in row), {})
+        console.summarise(rows, as_json, "Hidden in", listing(contents))
         return
-    format = check_output(out, force, [cover, *files, *filter(None, [passphrase_file, choices["weights"]])])
-    passphrase = options.passphrase(passphrase_file, confirm=True)
-    source, secret = options.image(cover), _secret(files, text)
+    format = check_output(out, force, options.inputs(cover, *sources, passphrase_file, choices["weights"]))
+    phrase = passphrase.for_hiding(passphrase_file)
+    source = options.image(cover)
+    secret = _secret(files, text)
     with console.progress():
-        stego = stegra.hide(source, secret, passphrase, format=format, **choices)
+        stego = stegra.hide(source, secret, phrase, format=format, **choices)
     deliver(stego, out, force, as_json)
 
 
-def _check_usage(cover: str, files: tuple[str, ...], text: str | None) -> None:
-    from_stdin = text is None and files in ((), (STANDARD_STREAM,))
+def _check_usage(files: tuple[str, ...], text: str | None) -> None:
     if files and text is not None:
         raise click.UsageError("give files or --text, not both.")
-    if (STANDARD_STREAM in files and len(files) > 1) or (from_stdin and cover == STANDARD_STREAM):
-        raise click.UsageError("standard input can be only the cover, or only the whole secret.")
-    if from_stdin and not files and sys.stdin.isatty():
+    if STANDARD_STREAM in files and len(files) > 1:
+        raise click.UsageError("standard input can be only the whole secret.")
+    if text is None and not files and sys.stdin.isatty():
         raise click.UsageError("name the files to hide, give --text, or pipe the secret in.")
 
 
@@ -91,7 +95,7 @@ def _secret(files: tuple[str, ...], text: str | None) -> "SecretSource":
         return text
     if files not in ((), (STANDARD_STREAM,)):
         return files
-    data = options.read_stdin(limits.SECRET_BYTES)
+    data = streams.read(limits.SECRET_BYTES)
     if not data and not files:
         raise click.UsageError("name the files to hide, give --text, or pipe the secret in.")
     return data

@@ -1,14 +1,13 @@
 """stegra hide-image"""
 
-from pathlib import Path
 from typing import Any
 
 import click
 
 import stegra
-from stegra.cli import console, options
+from stegra.cli import console, options, passphrase
 from stegra.cli.delivery import check_output, deliver
-from stegra.methods.names import PICTURE_METHODS
+from stegra.schemes.registry import PICTURE_METHODS
 
 
 @click.command("hide-image")
@@ -31,12 +30,12 @@ from stegra.methods.names import PICTURE_METHODS
 )
 @click.option("--lossless", is_flag=True, help="coded: keep the secret's exact pixels.")
 @options.stegot_weights
-@options.strip_metadata
+@options.of_the_cover
 @options.passphrase_file
 @options.force
-@options.as_json
+@options.reporting
 def hide_image(
-    cover: str, secret: str, out: str, passphrase_file: Path | None, force: bool, as_json: bool, **choices: Any
+    cover: str, secret: str, out: str, passphrase_file: str | None, force: bool, as_json: bool, **choices: Any
 ) -> None:
     """Hide a picture in a photo, even one of the same size.
 
@@ -45,13 +44,9 @@ def hide_image(
       stegra hide-image photo.png secret.png -o holiday.png
       stegra reveal holiday.png -o recovered.png
     """
-    if cover == secret == options.STANDARD_STREAM:
-        raise click.UsageError("standard input can be only one of the two images.")
-    format = check_output(out, force, [cover, secret, *filter(None, [passphrase_file, choices["weights"]])])
-    passphrase, images = (
-        options.passphrase(passphrase_file, confirm=True),
-        (options.image(cover), options.image(secret)),
-    )
+    format = check_output(out, force, options.inputs(cover, secret, passphrase_file, choices["weights"]))
+    phrase = passphrase.for_hiding(passphrase_file)
+    images = options.image(cover), options.image(secret)
     with console.progress():
-        stego = stegra.hide_image(*images, passphrase, format=format, **choices)
+        stego = stegra.hide_image(*images, phrase, format=format, **choices)
     deliver(stego, out, force, as_json)

@@ -1,5 +1,6 @@
 """stegra reveal"""
 
+import os
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -7,8 +8,8 @@ from typing import TYPE_CHECKING
 import click
 
 import stegra
-from stegra.cli import console, options
-from stegra.cli.options import STANDARD_STREAM
+from stegra.cli import console, options, passphrase, streams
+from stegra.cli.streams import STANDARD_STREAM
 from stegra.errors import InputError, OutputError
 from stegra.support import output
 from stegra.support.filenames import printable
@@ -24,13 +25,13 @@ if TYPE_CHECKING:
 @options.cluster
 @options.passphrase_file
 @options.force
-@options.as_json
+@options.reporting
 def reveal(
     stego: str,
     out: str | None,
     weights: str | None,
     cluster: str | None,
-    passphrase_file: Path | None,
+    passphrase_file: str | None,
     force: bool,
     as_json: bool,
 ) -> None:
@@ -49,16 +50,18 @@ def reveal(
     if options.is_folder(stego, cluster, out):
         from stegra.api import folders
 
-        rows = folders.reveal(
-            Path(stego), options.passphrase(passphrase_file, confirm=False), Path(str(out)), cluster, weights
-        )
+        phrase = passphrase.for_revealing(passphrase_file)
+        with console.progress(ticking=False):
+            rows = folders.reveal(Path(stego), phrase, Path(str(out)), cluster, weights)
         console.summarise(rows, as_json, "Revealed from")
         return
-    if out and out != STANDARD_STREAM and Path(out).is_file():
-        output.check_free(Path(out), force, [stego, *filter(None, [passphrase_file])])
-    passphrase, source = options.passphrase(passphrase_file, confirm=False), options.image(stego)
+    inputs = options.inputs(stego, passphrase_file, weights)
+    if out and out != STANDARD_STREAM and os.path.isfile(out):
+        output.check_free(out, force, inputs)
+    phrase = passphrase.for_revealing(passphrase_file)
+    source = options.image(stego)
     with console.progress():
-        secret = stegra.reveal(source, passphrase, weights=weights)
+        secret = stegra.reveal(source, phrase, weights=weights)
     facts = {"kind": secret.kind.name.lower()}
     if out == STANDARD_STREAM or (out is None and not secret.files):
         if as_json:
@@ -69,9 +72,11 @@ def reveal(
     written = secret.save(out or ".", force)
     if as_json:
         console.report(facts | {"files": written})
-    else:
-        for path in written:
-            console.say(f"Wrote {path}")
+        return
+    for path in written:
+        console.inform(f"Wrote {path}")
+    if secret.is_single and not output.names_folder(out or ".") and os.path.getsize(written[0]) != len(secret.data):
+        console.inform(f"It was converted from {next(iter(secret.files))}, as its name asks. That name keeps it exact.")
 
 
 def _as_text(secret: "Secret") -> str:
@@ -85,6 +90,7 @@ def _print(secret: "Secret") -> None:
     if not secret.is_single and len(secret.files) > 1:
         raise OutputError(f"the secret is {len(secret.files)} files", "name a folder for them with -o")
     if sys.stdout.isatty():
-        click.echo(printable(_as_text(secret)).removesuffix("\n"))
+        with streams.writing_to(sys.stdout):
+            print(printable(_as_text(secret)).removesuffix("\n"))
     else:
-        console.write_stdout(secret.data)
+        streams.write(secret.data)

@@ -15,8 +15,9 @@ from stegra.support import extras
 def train() -> None:
     """Train a policy, StegOT or Xu-Net on a folder of photos.
 
-    Run again after an interruption, training goes on where it stopped. For several GPUs or machines, start it with
-    `accelerate launch -m stegra train ...` or `torchrun -m stegra train ...`.
+    Run again after an interruption, training goes on where it stopped. With more --steps or --episodes, it goes
+    further. For several GPUs or machines, start it with `accelerate launch -m stegra train ...` or
+    `torchrun -m stegra train ...`.
 
     \b
     Example:
@@ -37,7 +38,7 @@ def _add(name: str, settings: type[Settings], about: str, example: str) -> None:
         help="The folder for the weights, checkpoints and curves.",
     )
     @options.from_fields(settings)
-    @options.as_json
+    @options.reporting
     def command(folder: Path, out: Path, as_json: bool, **values: Any) -> None:
         extras.require("neural", "training")
         from stegra.research.training.run import WEIGHTS, is_first_process
@@ -46,7 +47,7 @@ def _add(name: str, settings: type[Settings], about: str, example: str) -> None:
         if is_first_process() and as_json:
             console.report({"weights": out / WEIGHTS, **facts})
         elif is_first_process():
-            console.say(f"Wrote {out / WEIGHTS} after {facts['seconds']:,} s of training.")
+            console.inform(f"Wrote {out / WEIGHTS} after {facts['seconds']:,} s of training.")
 
 
 _add("policy", PolicySettings, "Train the agent of the ppo or the learned method.", "--method ppo -o runs/ppo")

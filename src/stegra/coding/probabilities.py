@@ -1,10 +1,12 @@
 """From the costs ρ of changes to their probabilities, p ∝ exp(−λρ)."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from stegra.coding.polar import FORBIDDEN
+from stegra.errors import InputError
 from stegra.support.compiling import inline, kernel
 
 _COSTLY = np.float32(1e-12)  # the least probability of a change that is allowed: still far above FORBIDDEN
@@ -20,6 +22,30 @@ class Costs:
 
     up: np.ndarray
     down: np.ndarray
+
+    @classmethod
+    def checked(cls, given: object, shape: tuple[int, ...]) -> "Costs":
+        """A user's costs of this shape, or a pair (raising, lowering) of them. One channel needs no axis of its own."""
+        try:
+            with np.errstate(over="ignore"):  # a huge cost becomes an infinite one
+                costs = np.array(given, np.float32)
+        except (TypeError, ValueError):
+            raise InputError("the costs are not an array of numbers, nor a pair of two such arrays") from None
+        shapes = [shape, shape[:-1]] if shape[-1] == 1 else [shape]
+        if costs.shape not in [*shapes, *((2, *one) for one in shapes)]:
+            raise InputError(f"the costs have the shape {costs.shape}, but the cover has {shape}")
+        if not (costs >= 0).all():
+            raise InputError("some costs are negative or not a number", "use infinity to forbid a change")
+        directions = costs.reshape(-1, math.prod(shape))
+        return cls(directions[0], directions[-1])
+
+    def normalised(self) -> "Costs":
+        """The same costs in a unit near the cheap ones, so that λ lies in the range that is searched."""
+        cheaper = np.minimum(self.up, self.down)
+        usable = cheaper[(cheaper > 0) & (cheaper < np.inf)]
+        unit = np.quantile(usable[:: len(usable) // 10_000 + 1], 0.02) if len(usable) else np.float32(1)
+        with np.errstate(over="ignore"):
+            return Costs(self.up / unit, self.down / unit)
 
     def take(self, where: np.ndarray | slice) -> "Costs":
         up = self.up[where]

@@ -46,7 +46,7 @@ def segments(size: int) -> int:
     return -(-size // _SEGMENT)
 
 
-def room(size: int) -> int:
+def most_digits(size: int) -> int:
     """The most digits that can be read from `size` numbers."""
     return size - size % (RUN * segments(size)) if size else 0
 
@@ -57,7 +57,8 @@ def residues(values: np.ndarray, modulus: int) -> np.ndarray:
 
 def embed(numbers: np.ndarray, costs: Costs, alphabet: Alphabet, digits: np.ndarray, key: bytes) -> None:
     """Change `numbers` in place until `extract` gives `digits`."""
-    modulus, deal = alphabet.modulus, _Deal(len(numbers), key)
+    modulus = alphabet.modulus
+    deal = _Deal(len(numbers), key)
     code = polar_code(deal.length, -(-len(digits) // deal.segments), modulus)
     padded = np.pad(digits, (0, code.digits * deal.segments - len(digits)))
     messages = digit_code.mask(padded, modulus, key).reshape(deal.segments, -1)
@@ -65,7 +66,8 @@ def embed(numbers: np.ndarray, costs: Costs, alphabet: Alphabet, digits: np.ndar
     lambda_ = alphabet.solve_lambda(numbers[sample].astype(np.int32), costs.take(sample), code.digits / code.length)
 
     def embed_segment(segment: int) -> None:
-        values, up = deal.gather(numbers, segment).astype(np.int32), deal.gather(costs.up, segment)
+        values = deal.gather(numbers, segment).astype(np.int32)
+        up = deal.gather(costs.up, segment)
         down = up if costs.down is costs.up else deal.gather(costs.down, segment)
         # The code is linear, so the changes alone must carry what the cover's own digits lack.
         lacking = residues(messages[segment] + modulus - code.read(residues(values, modulus)), modulus)

@@ -6,13 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from stegra.carriers.base import Carrier
-from stegra.carriers.coefficients import Coefficients
 from stegra.container import envelope
 from stegra.container.layouts import head_positions
 from stegra.container.payload import FILE_OVERHEAD
 from stegra.errors import CapacityError, InputError, in_units
-from stegra.imaging.cover import ImageFile
-from stegra.imaging.formats.jpeg import Jpeg
 
 SAFE_RATE = 0.4
 _DENSEST = 0.9  # bits a changeable number: above this the coder starts to need forbidden changes
@@ -27,12 +24,15 @@ class Capacity:
     """The largest packed payload that the coder can embed, whatever the rate."""
 
     @classmethod
-    def of(cls, carrier: Carrier, max_rate: float | None) -> "Capacity":
+    def of(cls, carrier: Carrier, max_rate: float | None, dry_share: float = 1) -> "Capacity":
+        """`dry_share` is how much of the carrier the method lets the coder change."""
         if max_rate is not None and not max_rate > 0:
             raise InputError(f"the rate must be above 0, not {max_rate}")
-        free, sample = changeable(carrier), carrier.numbers[:: len(carrier.numbers) // 100_000 | 1]
+        usable = dry_share * changeable(carrier)
+        sample = carrier.numbers[:: len(carrier.numbers) // 100_000 | 1]
         one_way = np.mean((sample == carrier.low) | (sample == carrier.high))  # these hold a bit, and the rest a trit
-        most = int(_DENSEST * free * (1 - one_way * (1 - 1 / math.log2(3))) / 8) - envelope.OVERHEAD
+        trits = usable * (1 - one_way + one_way / math.log2(3))
+        most = int(_DENSEST * trits / 8) - envelope.OVERHEAD
         return cls(carrier.units(), SAFE_RATE if max_rate is None else max_rate, most)
 
     @property
@@ -44,7 +44,7 @@ class Capacity:
 
     @property
     def name_bytes(self) -> int:
-        """What is kept aside for a file's name: the longest possible, unless that is over a 25th of the room."""
+        """What is kept aside for a file's name: the longest possible, unless that is over a 25th of the payload."""
         return min(max(self.payload // 25, 16), 255)
 
     @property
@@ -80,6 +80,6 @@ def changeable(carrier: Carrier) -> int:
     return (size - len(carrier.wet())) * (size - len(head_positions(size))) // size
 
 
-def nominal_bytes(file: ImageFile, rate: float) -> int:
-    """The payload at a rate as papers count it: for each sample, or for each non-zero AC coefficient of a JPEG."""
-    return max(int(rate * (Coefficients(file).units() if isinstance(file, Jpeg) else file.colour.size) / 8), 1)
+def nominal_bytes(carrier: Carrier, rate: float) -> int:
+    """The payload at a rate as papers count it."""
+    return max(int(rate * carrier.nominal_units() / 8), 1)

@@ -28,6 +28,10 @@ OVERHEAD = int(np.ceil(HEAD_BITS / 8)) + keys.TAG_BYTES
 """Bytes embedded besides the payload."""
 
 
+class NewerFormatError(StegoError):
+    """The passphrase opens the header, but a later release wrote it."""
+
+
 @dataclass(frozen=True)
 class Lock:
     salt: bytes
@@ -43,10 +47,13 @@ class Lock:
 
 def embed(carrier: Carrier, plan: Plan, payload: bytes, lock: Lock) -> np.ndarray:
     """The carrier's numbers with the payload in them. Raises ForbiddenChangeError if the plan is too tight."""
-    numbers, costs, at = carrier.numbers.copy(), plan.costs, head_positions(len(carrier.numbers))
+    numbers = carrier.numbers.copy()
+    costs = plan.costs
+    at = head_positions(len(numbers))
     header = _HEADER.pack(0, VERSION, plan.modulus, plan.layout, len(payload) + keys.TAG_BYTES)
     hidden_header = digits.mask(digits.from_bytes(header, 3), 3, keys.subkey(lock.key, "header"))
-    head, head_costs = numbers[at], costs.take(at)
+    head = numbers[at]
+    head_costs = costs.take(at)
     head_digits = np.concatenate([np.frombuffer(lock.salt, np.uint8), hidden_header])
     syndrome.embed(head, head_costs, Alphabet(3, carrier.low, carrier.high), head_digits, PUBLIC_KEY)
     numbers[at] = head
@@ -69,7 +76,9 @@ def extract(carrier: Carrier, key_for: keys.Stretch) -> tuple[bytes, bytes]:
     header = digits.to_bytes(header_digits, 3, _HEADER.size)
     zero, version, modulus, layout, length = _HEADER.unpack(header)
     if zero == 0 and version > VERSION:
-        raise StegoError(f"the message is in format {version}, and this stegra reads up to {VERSION}", "upgrade stegra")
+        raise NewerFormatError(
+            f"the message is in format {version}, and this stegra reads up to {VERSION}", "upgrade stegra"
+        )
     if zero or modulus not in MODULI or length <= keys.TAG_BYTES:
         raise NoMessageError
     body = layouts.extract(carrier, layout, modulus, digits.count(length, modulus), key)

@@ -106,8 +106,8 @@ def _fits(carrier: Carrier, layout: int, count: int) -> bool:
         return count <= len(_raster_order(carrier))
     if layout == Layout.LATTICES:
         sizes = [sum(view.size for view in carrier.lattice(carrier.numbers, index)) for index in range(4)]
-        return -(-count // 4) <= min(map(syndrome.room, sizes))
-    return layout == Layout.WHOLE and count <= syndrome.room(len(carrier.numbers))
+        return -(-count // 4) <= min(map(syndrome.most_digits, sizes))
+    return layout == Layout.WHOLE and count <= syndrome.most_digits(len(carrier.numbers))
 
 
 def _raster_order(carrier: Carrier) -> np.ndarray:

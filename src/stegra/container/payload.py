@@ -1,9 +1,7 @@
 """What is hidden, and its form inside the envelope."""
 
-import os
-import stat
 import struct
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 from pathlib import Path
@@ -11,15 +9,13 @@ from pathlib import Path
 from zlib_ng import zlib_ng as zlib
 
 from stegra import limits
-from stegra.errors import InputError, StegoError
+from stegra.errors import ImageError, InputError, OutputError, StegoError
+from stegra.imaging import files, names
 from stegra.support import filenames, output
-
-AnyPath = str | os.PathLike[str]
-SecretSource = bytes | bytearray | memoryview | str | os.PathLike[str] | Iterable[AnyPath] | Mapping[str, bytes]
+from stegra.support.output import AnyPath
 
 _DEFLATED = 0x80
 _ENTRY = struct.Struct(">HI")  # the lengths of a name and of its content
-_SPLIT = "split the secret over several images"
 
 FILE_OVERHEAD = _ENTRY.size
 
@@ -30,6 +26,7 @@ class Kind(IntEnum):
     FILES = 2
     PICTURE = 3
     STEGOT = 4
+    STEGOT_WITH_PROFILE = 5
 
 
 @dataclass(frozen=True, repr=False)
@@ -55,10 +52,10 @@ class Secret:
         """The bytes, the text in UTF-8, or the content of the only file."""
         if self.kind != Kind.FILES:
             return self.content
-        files = self.files
-        if len(files) != 1:
-            raise InputError(f"the secret is {len(files)} files, not one", "use .files")
-        return next(iter(files.values()))
+        contents = list(self.files.values())
+        if len(contents) != 1:
+            raise InputError(f"the secret is {len(contents)} files, not one", "use .files")
+        return contents[0]
 
     @property
     def text(self) -> str:
@@ -70,14 +67,27 @@ class Secret:
     @property
     def is_single(self) -> bool:
         """Whether it is one thing, and not several files or a folder."""
-        names = list(self.files)
-        return len(names) <= 1 and "/" not in "".join(names)
+        paths = list(self.files)
+        return len(paths) <= 1 and "/" not in "".join(paths)
+
+    @property
+    def as_files(self) -> dict[str, bytes]:
+        """`files`, with a name for text or bytes too."""
+        return self.files or {"secret.txt" if self.kind == Kind.TEXT else "secret.bin": self.content}
+
+    def sizes(self) -> dict[str, int]:
+        """Of the files, by the names that they were given."""
+        return {name: len(data) for name, data in _entries(self.content)} if self.kind == Kind.FILES else {}
 
     def save(self, path: AnyPath, force: bool = False) -> list[Path]:
-        """Write one thing to `path`, or files into the folder `path`, private to this user. Gives what it wrote."""
-        if self.files and (not self.is_single or os.path.isdir(path) or os.fspath(path).endswith("/")):
-            return output.write_tree(Path(path), self.files)
-        return [output.write(Path(path), self.data, force, private=True)]
+        """Write one thing to `path`, or files into the folder `path`, private to this user. Gives what it wrote.
+
+        A picture is converted if `path` names another image format than its own.
+        """
+        if not self.is_single or output.names_folder(path):
+            return output.write_tree(Path(path), self.as_files)
+        ((name, data),) = self.as_files.items()
+        return [output.write(path, _as_named(data, name, path), force, private=True)]
 
     def pack(self, compress: bool = True) -> bytes:
         level = 9 if len(self.content) < 1 << 20 else 5
@@ -88,7 +98,8 @@ class Secret:
 
     @classmethod
     def unpack(cls, payload: bytes) -> "Secret":
-        kind, content = payload[0] & ~_DEFLATED, payload[1:]
+        kind = kind_byte(payload)
+        content = payload[1:]
         if kind > max(Kind):
             raise StegoError("the message is of a kind that this stegra does not know", "upgrade stegra")
         if payload[0] & _DEFLATED:
@@ -109,81 +120,47 @@ def malformed() -> StegoError:
     return StegoError("the passphrase is right, but the message was not packed by stegra")
 
 
-def gather(source: SecretSource | Secret) -> Secret:
-    """A str is text. Paths are files or folders, and so is a mapping from names to contents."""
-    if isinstance(source, Secret):
-        return source
-    if isinstance(source, str):
-        secret = Secret(Kind.TEXT, source.encode(errors="surrogateescape"))
-    elif isinstance(source, bytes | bytearray | memoryview):
-        secret = Secret(Kind.BYTES, bytes(source))
-    elif isinstance(source, Mapping):
-        secret = gather_named(source.items())
-    else:
-        secret = gather_named(_read_all([source] if isinstance(source, os.PathLike) else source))
-    limits.check(len(secret.content), limits.SECRET_BYTES, "the secret has {} bytes", _SPLIT)
-    return secret
+def entry(name: bytes, data: bytes) -> bytes:
+    """One file within a secret of the kind FILES."""
+    return _ENTRY.pack(len(name), len(data)) + name + data
 
 
-def gather_named(files: Iterable[tuple[str, bytes]]) -> Secret:
-    entries: dict[bytes, bytes] = {}
-    for name, data in files:
-        encoded = name.encode(errors="surrogateescape")
-        if encoded in entries:
-            raise InputError(f"two of the files are named {name}", "rename one, or hide the folders that hold them")
-        limits.check(len(encoded), 0xFFFF, "a file's name has {} bytes")
-        limits.check(len(entries) + 1, limits.SECRET_FILES, "the secret has {} files", "put them in an archive first")
-        entries[encoded] = data
-    if not entries:
-        raise InputError("there is nothing to hide")
-    return Secret(
-        Kind.FILES, b"".join(_ENTRY.pack(len(name), len(data)) + name + data for name, data in entries.items())
-    )
+def kind_byte(payload: bytes) -> int:
+    return payload[0] & ~_DEFLATED
 
 
 def _entries(content: bytes) -> Iterator[tuple[str, bytes]]:
     position = count = 0
     while position < len(content):
-        limits.check(count := count + 1, limits.SECRET_FILES, "the secret has {} files")
-        name = position + _ENTRY.size
-        name_length, length = _ENTRY.unpack_from(content, position) if name <= len(content) else (1, 0)
-        position = name + name_length + length
+        count += 1
+        limits.check(count, limits.SECRET_FILES, "the secret has {} files")
+        name_start = position + _ENTRY.size
+        if name_start > len(content):
+            raise malformed()
+        name_length, length = _ENTRY.unpack_from(content, position)
+        data_start = name_start + name_length
+        position = data_start + length
         if position > len(content):
             raise malformed()
-        yield content[name : name + name_length].decode(errors="replace"), content[name + name_length : position]
+        yield content[name_start:data_start].decode(errors="replace"), content[data_start:position]
 
 
-def _read_all(paths: Iterable[AnyPath]) -> Iterator[tuple[str, bytes]]:
+def _as_named(picture: bytes, own_name: str, path: AnyPath) -> bytes:
+    """A picture in the format that `path` asks for. Any other file, and a picture in that format already, unchanged."""
+    own, wanted = names.format_of(own_name), names.format_of(path)
+    if own is None or wanted in (None, own):
+        return picture
     try:
-        found: list[tuple[str, Path | None]] = []
-        for path in paths:
-            for entry in _walk(Path(path), Path(os.path.abspath(path)).name, frozenset()):
-                found.append(entry)
-                limits.check(len(found), limits.SECRET_FILES, "the secret has {} files", "put them in an archive first")
-        size = sum(file.stat().st_size for _, file in found if file)
-        limits.check(size, limits.SECRET_BYTES, "the secret has {} bytes", _SPLIT)
-        for name, file in found:
-            if file is None:
-                yield name, b""
-            else:
-                with file.open("rb") as stream:
-                    yield name, stream.read(file.stat().st_size or limits.SECRET_BYTES + 1)  # a pipe has no size
-    except OSError as error:
-        raise InputError(f"cannot read {error.filename}: {error.strerror}") from None
+        if files.kind_of(picture).format == wanted:
+            return picture
+    except ImageError:  # it cannot be converted: it is damaged, an animation, or no picture after all
+        wanted = None
+    if wanted not in names.SUFFIXES:
+        raise OutputError(
+            f"the secret is {own_name}, which cannot be written as {Path(path).name}",
+            f"name the output {Path(own_name).suffix}",
+        )
+    from stegra.imaging import conversion
 
-
-def _walk(path: Path, name: str, above: frozenset[Path]) -> Iterator[tuple[str, Path | None]]:
-    """Each file under `path` with its name in the secret, and each empty folder with None. Links are followed."""
-    mode = path.stat().st_mode
-    if not stat.S_ISDIR(mode):
-        if above and not stat.S_ISREG(mode):
-            raise InputError(f"{path} is not an ordinary file", "move it out of the folder")
-        yield name, path
-        return
-    if path.resolve() in above:
-        raise InputError(f"{path} is a link to a folder that holds it", "remove the link")
-    children = sorted(path.iterdir())
-    if not children:
-        yield name + "/", None
-    for child in children:
-        yield from _walk(child, f"{name}/{child.name}", above | {path.resolve()})
+    shown, tags = conversion.opened(picture)
+    return conversion.finished(shown, wanted, tags)

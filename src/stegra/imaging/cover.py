@@ -1,21 +1,34 @@
-"""Open an image for hiding or revealing. The content decides the format, and never the file's name."""
+"""Open an image for hiding: as it is if it can be rewritten, and else converted."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
 
 from stegra.errors import ImageError, InputError, OutputError
-from stegra.imaging import names
-from stegra.imaging.formats import png
-from stegra.imaging.formats.bitmap import Bitmap
+from stegra.imaging import files, names
+from stegra.imaging.files import FileKind, ImageFile
 from stegra.imaging.formats.jpeg import Jpeg
-from stegra.imaging.source import ImageSource, file_bytes
+from stegra.imaging.metadata import location, provenance, stripping
 
 if TYPE_CHECKING:
-    from PIL import Image
+    from stegra.imaging.metadata.tags import Tags
+    from stegra.imaging.picture import Picture
 
-ImageFile = Jpeg | Bitmap
+_WRITTEN_BY_CAMERAS = ("heif", "jpeg")
 
-_WITH_ALPHA = ("png", "tiff", "webp")
+
+@dataclass(frozen=True)
+class CoverOptions:
+    format: str | None = None
+    """Of the stego image, if it is not to be the cover's own."""
+    strip_metadata: bool = False
+    keep_location: bool = False
+    allow_detectable: bool = False
+
+    def __post_init__(self) -> None:
+        if self.format not in (None, *names.SUFFIXES):
+            raise InputError(f"unknown format {self.format!r}", f"choose one of {', '.join(names.SUFFIXES)}")
+        if self.strip_metadata and self.keep_location:
+            raise InputError("--strip-metadata removes the location that --keep-location keeps", "leave one out")
 
 
 @dataclass(frozen=True)
@@ -23,87 +36,93 @@ class Cover:
     file: ImageFile
     notes: tuple[str, ...] = ()
     """What was done to the image before hiding, for the user."""
-    original: "Image.Image | None" = None
-    """The pixels that `file` was compressed from, if it was compressed here."""
+
+    def noting(self, *notes: str) -> "Cover":
+        return replace(self, notes=(*notes, *self.notes))
+
+    def notes_once_written(self) -> tuple[str, ...]:
+        return (*self.notes, *self.file.notes())
 
 
-@dataclass(frozen=True)
-class Kind:
-    format: str
-    lossy: bool
-    rewritable: bool
-    """Whether it can be read as whole numbers, and written back in its own format."""
+def open_cover(data: bytes, options: CoverOptions, may_decompress: bool = False) -> Cover:
+    kind = files.kind_of(data)
+    if kind.is_rewritable and options.format in (None, kind.format):
+        return _cleaned(data, kind.format, options)
+    from stegra.imaging import conversion
 
-
-def kind_of(data: bytes) -> Kind:
-    if data.startswith(b"\xff\xd8\xff"):
-        return Kind("jpeg", lossy=True, rewritable=True)
-    if data.startswith(png.SIGNATURE) and not png.has_palette(data):
-        return Kind("png", lossy=False, rewritable=True)
-    from stegra.imaging.formats import pillow
-
-    image = pillow.identify(data)
-    pillow.check_still(image)
-    format, lossy = str(image.format).lower(), pillow.is_lossy(image, data)
-    loses = image.mode in ("P", "PA") or (format == "bmp" and (image.mode == "RGBA" or data[28:29] == b"\x10"))
-    return Kind(format, lossy, format in names.SUFFIXES and not lossy and not loses)
-
-
-def read(data: bytes, format: str) -> ImageFile:
-    """A file of a rewritable kind."""
-    if format == "jpeg":
-        return Jpeg(data)
-    if format == "png":
-        return png.read(data)
-    from stegra.imaging.formats import pillow
-
-    return pillow.read(pillow.identify(data), data)
-
-
-def open_cover(
-    source: ImageSource, format: str | None = None, strip_metadata: bool = False, may_decompress: bool = False
-) -> Cover:
-    """The cover, converted if it has to be or if `format` asks for it."""
-    if format not in (None, *names.SUFFIXES):
-        raise InputError(f"unknown format {format!r}", f"choose one of {', '.join(names.SUFFIXES)}")
-    data = file_bytes(source)
-    kind = kind_of(data)
-    if not kind.rewritable or format not in (None, kind.format):
-        return _converted(data, kind, format, strip_metadata, may_decompress)
-    if strip_metadata:
-        from stegra.imaging.metadata import stripping
-
-        if kind.format not in ("jpeg", "png"):
-            read(data, kind.format)  # refuses what Pillow would rescale
-        data = stripping.stripped(data, kind.format)
-    return Cover(read(data, kind.format))
-
-
-def _converted(data: bytes, kind: Kind, format: str | None, strip_metadata: bool, may_decompress: bool) -> Cover:
-    from stegra.imaging.formats import pillow
-    from stegra.imaging.metadata import stripping
-
-    opened = pillow.identify(data)
-    pillow.check_still(opened)
-    was = (
-        "palette " if opened.mode in ("P", "PA") else "lossy " if kind.lossy and kind.format in ("webp", "tiff") else ""
-    )
-    was += kind.format.upper()
-    if opened.mode == "1":
-        raise ImageError("the image is black and white only, so any change would show", "use a photo")
-    image = pillow.plain(pillow.upright(opened))
-    if image.mode.endswith("A") and image.getchannel("A").getextrema() == (255, 255):
-        image = image.convert(image.mode[:-1])
-    opaque = not image.mode.endswith("A")
-    format = format or ("jpeg" if kind.lossy and opaque else "png")
-    if kind.lossy and opaque and format != "jpeg" and not may_decompress:
+    picture, tags = conversion.opened(data)
+    _check_convertible(data, kind, picture)
+    format = options.format or _usual_format(kind, picture)
+    if kind.is_lossy and picture.is_opaque and format != "jpeg" and not may_decompress:
         raise OutputError(
-            f"a {was} cover gives a JPEG, not a {format.upper()}: changes to decompressed pixels are easy to detect",
+            f"a {kind} cover gives a JPEG, not a {format.upper()}: changes to decompressed pixels are easy to detect",
             "name the output .jpg",
         )
-    if not opaque and format not in _WITH_ALPHA:
-        raise OutputError(f"a {format.upper()} file would lose the cover's transparency", "name the output .png")
-    image = stripping.bare(image) if strip_metadata else image
-    depth = "" if format == "jpeg" else "8-bit grey " if image.mode.startswith("L") else "8-bit true-colour "
-    note = f"the {was} cover was converted to {depth}{format.upper()}"
-    return Cover(read(pillow.encode(image, format), format), (note,), image if format == "jpeg" else None)
+    cover = converted(picture, tags, kind, replace(options, format=format))
+    return cover.noting(f"the {kind} cover was converted to {_described(cover.file)}")
+
+
+def converted(picture: "Picture", tags: "Tags", was: FileKind, options: CoverOptions, **jpeg_options: Any) -> Cover:
+    """A cover of `options.format` that shows this picture. A JPEG keeps the picture as its side information."""
+    from stegra.imaging import conversion
+
+    assert options.format
+    notes = []
+    if options.strip_metadata:
+        tags = tags.bare()
+    elif options.format == "jpeg" and was.format in _WRITTEN_BY_CAMERAS and not options.allow_detectable:
+        anonymous = tags.without_camera()
+        if len(anonymous.exif) < len(tags.exif):
+            notes.append("the camera's name was removed, since the new file does not look like its work")
+        tags = anonymous
+    picture = conversion.fitted(picture, options.format)
+    cover = _cleaned(conversion.written(picture, options.format, tags, **jpeg_options), options.format, options)
+    if isinstance(cover.file, Jpeg):
+        cover.file.precover = picture.samples
+    return cover.noting(*notes)
+
+
+def _cleaned(data: bytes, format: str, options: CoverOptions) -> Cover:
+    notes = []
+    cleaned = provenance.removed(data, format)
+    if cleaned != data:
+        notes.append("the cover's C2PA manifest was removed, since it would prove that the image was altered")
+    if options.strip_metadata:
+        cleaned = stripping.stripped(cleaned, format)
+    elif not options.keep_location:
+        located = cleaned
+        cleaned = location.removed(located, format)
+        if cleaned != located:
+            notes.append("the cover's location was removed; --keep-location keeps it")
+    as_given = data if cleaned == data else type(data)(cleaned)  # a draft stays a draft
+    return Cover(files.read(as_given, format, options.allow_detectable), tuple(notes))
+
+
+def _check_convertible(data: bytes, kind: FileKind, picture: "Picture") -> None:
+    from stegra.imaging.formats import pillow
+
+    if kind.format == "tiff" and kind.is_rewritable:
+        return
+    image = pillow.identify(data)
+    pillow.check_still(image)
+    if image.mode == "1":
+        raise ImageError("the image is black and white only, so any change would show", "use a photo")
+    if not picture.is_whole and kind.format in ("tiff", "ppm") and not kind.is_lossy:
+        raise ImageError(
+            f"this {kind} file's samples cannot be rewritten without loss",
+            "save it as a PNG, which may have 8 or 16 bits a sample",
+        )
+
+
+def _usual_format(kind: FileKind, picture: "Picture") -> str:
+    if kind.is_lossy and picture.is_opaque:
+        return "jpeg"
+    is_writable = kind.format in names.SUFFIXES and not kind.is_lossy and not kind.has_palette
+    return kind.format if is_writable else "png"
+
+
+def _described(file: ImageFile) -> str:
+    if isinstance(file, Jpeg):
+        return "JPEG"
+    colours = "grey" if file.colour_channels == 1 else "true-colour"
+    return f"{8 * file.samples.itemsize}-bit {colours} {file.format.upper()}"

@@ -32,6 +32,11 @@ def psnr(mse: float) -> float:
     return 10 * math.log10(255**2 / mse) if mse else math.inf
 
 
+def psnr_of(a: np.ndarray, b: np.ndarray) -> float:
+    """Over every sample, whatever the channels mean."""
+    return psnr(float(np.square(np.subtract(a, b, dtype=np.float32)).mean(dtype=np.float64)))
+
+
 def errors(a: np.ndarray, b: np.ndarray) -> Errors:
     """Grey counts as RGB with three equal channels."""
     luma = (LUMA if a.shape[2] == 3 else LUMA.sum(keepdims=True)).astype(np.float32)

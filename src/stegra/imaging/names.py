@@ -1,4 +1,4 @@
-"""Formats by content and by file name."""
+"""Formats by file name."""
 
 import os
 from pathlib import PurePath
@@ -13,18 +13,25 @@ SUFFIXES = {
     "ppm": (".pnm", ".pgm", ".ppm"),
     "webp": (".webp",),
 }
-READ_ONLY_SUFFIXES = (".heic", ".heif", ".avif", ".gif")
+_READ_ONLY = {"heif": (".heic", ".heif"), "avif": (".avif",), "gif": (".gif",)}
 
 
-def is_image_name(path: PurePath) -> bool:
-    return any(path.suffix.lower() in suffixes for suffixes in (*SUFFIXES.values(), READ_ONLY_SUFFIXES))
+def format_of(path: str | os.PathLike[str]) -> str | None:
+    """The format that a name stands for, if stegra can read it."""
+    suffix = PurePath(path).suffix.lower()
+    return next((format for format, suffixes in (SUFFIXES | _READ_ONLY).items() if suffix in suffixes), None)
+
+
+def suffix_of(format: str) -> str:
+    return (SUFFIXES | _READ_ONLY)[format][0]
 
 
 def for_output(path: str | os.PathLike[str]) -> str | None:
-    """The format that an output's name asks for, if it asks for one."""
+    """The format that a stego image's name asks for, if it asks for one."""
+    format = format_of(path)
     suffix = PurePath(path).suffix.lower()
-    if suffix in (*READ_ONLY_SUFFIXES, ".jxl", ".jp2"):
+    if format in _READ_ONLY or suffix in (".jxl", ".jp2"):
         raise OutputError(
             f"a {suffix} file cannot carry a message", "name the output .jpg, or .png for a lossless cover"
         )
-    return next((format for format, suffixes in SUFFIXES.items() if suffix in suffixes), None)
+    return format

@@ -4,6 +4,9 @@ import json
 from functools import cache
 from pathlib import Path
 
+from stegra.imaging.files import ImageFile
+from stegra.methods.base import Method
+
 
 @cache
 def measured() -> dict[str, dict[str, dict[str, float]]]:
@@ -11,14 +14,15 @@ def measured() -> dict[str, dict[str, dict[str, float]]]:
     return json.loads(Path(__file__).with_suffix(".json").read_bytes())
 
 
-def in_words(method: str, format: str, rate: float) -> str:
-    if method == "robust":
-        return "a robust message changes the photo far more than an ordinary one: expect a trained detector to find it"
-    accuracies = measured()["jpeg" if format == "jpeg" else "lossless"][method]
+def in_words(method: Method, file: ImageFile, rate: float) -> str:
+    accuracies = measured()["jpeg" if file.format == "jpeg" else "lossless"].get(method.name)
+    if accuracies is None or not method.is_shipped:
+        return "we have not measured how detectable this method is: stegra evaluate can"
     above = [tested for tested in accuracies if float(tested) >= round(rate, 3)]
     if not above:
         return "this rate is above any that we measured: expect a trained detector to find the message"
+    accuracy = max(accuracies[above[0]], 0.5)
     return (
-        f"in our tests at a rate of {above[0]}, a trained detector was right {accuracies[above[0]]:.0%} of the time "
+        f"in our tests at a rate of {above[0]}, a trained detector was right {accuracy:.0%} of the time "
         "(50% is guessing); larger photos and stronger detectors do better"
     )

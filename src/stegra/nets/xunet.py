@@ -7,8 +7,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from stegra.imaging.planes import KV
 from stegra.nets import from_arrays, to_arrays
-from stegra.research.steganalysis.features import KV
 from stegra.support.checkpoints import SHIPPED, Checkpoint
 
 _GROUPS = ((1, 8, 5), (8, 16, 5), (16, 32, 1), (32, 64, 1), (64, 128, 1))  # channels in, channels out, kernel
@@ -25,8 +25,8 @@ class XuNet(nn.Module):
         self.classes = nn.Linear(128, 2)
 
     def forward(self, images: Tensor) -> Tensor:
-        """Grey images [batch, height, width] on 0–255 -> the log-odds of stego [batch]."""
-        x = functional.conv2d(functional.pad(images[:, None].float() - 128, (2, 2, 2, 2), "reflect"), self.high_pass)
+        """Grey images [batch, 1, height, width] on 0–255 -> the log-odds of stego [batch]."""
+        x = functional.conv2d(functional.pad(images.float() - 128, (2, 2, 2, 2), "reflect"), self.high_pass)
         for index, (convolution, norm) in enumerate(zip(self.convolutions, self.norms, strict=True)):
             x = convolution(x).contiguous(memory_format=torch.channels_last)
             x = norm(x.abs() if index == 0 else x)
@@ -38,7 +38,7 @@ class XuNet(nn.Module):
     @torch.no_grad()
     def score(self, image: np.ndarray) -> float:
         """The log-odds for one image [height, width, channels], averaged over its channels."""
-        return float(self.eval()(torch.tensor(image.transpose(2, 0, 1), device=self.high_pass.device)).mean())
+        return float(self.eval()(torch.tensor(image.transpose(2, 0, 1)[:, None], device=self.high_pass.device)).mean())
 
     def checkpoint(self) -> Checkpoint:
         return Checkpoint("xunet", to_arrays(self), {})

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 from PIL import Image
 
-from stegra.imaging.cover import Cover, open_cover, read
-from stegra.imaging.formats import pillow
-from stegra.imaging.metadata import stripping
+from stegra.imaging import view
+from stegra.imaging.cover import Cover, CoverOptions, open_cover
+from stegra.imaging.formats import pillow, png
+from stegra.imaging.formats.jpeg import Jpeg
 
 SIDE = 256
 
@@ -18,15 +20,23 @@ class Preparation:
     quality: int | None = None
     """Save as a JPEG of this quality first."""
 
+    @property
+    def is_none(self) -> bool:
+        return not self.grey_256 and self.quality is None
+
     def __call__(self, data: bytes) -> Cover:
-        if not self.grey_256 and self.quality is None:
-            return open_cover(data)
-        image = pillow.plain(pillow.identify(data))
-        image = image.convert("L" if self.grey_256 else image.mode.removesuffix("A"))
-        return self.of_pixels(image.resize((SIDE, SIDE), Image.Resampling.BICUBIC) if self.grey_256 else image)
+        """Unless it is prepared, a cover is taken as it is, even if `hide` would refuse it."""
+        if self.is_none:
+            return open_cover(data, CoverOptions(keep_location=True, allow_detectable=True))
+        image = view.as_stored(data, with_profile=False).without_alpha().image()
+        if self.grey_256:
+            image = image.convert("L").resize((SIDE, SIDE), Image.Resampling.BICUBIC)
+        return self.of_pixels(image)
 
     def of_pixels(self, image: Image.Image) -> Cover:
-        image = stripping.bare(image)
+        pixels = np.atleast_3d(np.asarray(image))
         if self.quality is None:
-            return Cover(read(pillow.encode(image, "png"), "png"))
-        return Cover(read(pillow.encode(image, "jpeg", quality=self.quality), "jpeg"), original=image)
+            return Cover(png.read(png.draft(pixels)))
+        jpeg = Jpeg(pillow.encode(image, "jpeg", quality=self.quality, subsampling=0))
+        jpeg.precover = pixels
+        return Cover(jpeg)

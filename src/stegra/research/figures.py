@@ -95,14 +95,15 @@ def against(rows: Sequence[Mapping[str, Any]], across: str, headings: Mapping[st
             panel.errorbar(
                 x, y, np.abs([y - low, high - y]), marker="o", markersize=3, linewidth=1, label=plain(method)
             )
-        panel.set(xlabel=across, title=headings[name])
+        panel.set(xlabel=across, title=plain(headings[name]))
     axes[0].legend(fontsize=8)
     return png(figure)
 
 
-def changes(cover: np.ndarray, stegos: Mapping[str, np.ndarray]) -> bytes:
-    figure, axes = grid(1 + len(stegos), 4, (3, 3))
-    show(axes[0], cover, "cover")
-    for panel, (name, stego) in zip(axes[1:], stegos.items(), strict=True):
-        show_difference(panel, cover, stego, name)
+def changes(pairs: Mapping[str, tuple[np.ndarray, np.ndarray]]) -> bytes:
+    """The first cover, and each named pair's difference."""
+    figure, axes = grid(1 + len(pairs), 4, (3, 3))
+    show(axes[0], next(iter(pairs.values()))[0], "cover")
+    for panel, (name, pair) in zip(axes[1:], pairs.items(), strict=True):
+        show_difference(panel, *pair, name)
     return png(figure)

@@ -1,81 +1,91 @@
-"""A payload into a cover and out of a file, through the coder."""
+"""The ordinary scheme: a sealed payload goes through the syndrome coder, to where a method wants it."""
 
 import logging
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import partial
-from itertools import chain, count
 from random import Random
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from stegra import carriers
 from stegra.carriers.base import Carrier, UnreachableError
-from stegra.carriers.block_dct import BlockDct
-from stegra.carriers.coefficients import Coefficients
-from stegra.carriers.pixels import Pixels
 from stegra.coding.syndrome import ForbiddenChangeError
 from stegra.container import envelope
 from stegra.container.capacity import Capacity
 from stegra.container.envelope import Lock
 from stegra.container.layouts import Plan
+from stegra.container.payload import Kind, kind_byte
 from stegra.crypto import keys
 from stegra.crypto.keys import Passphrase
 from stegra.errors import CapacityError, NoMessageError
-from stegra.imaging.cover import Cover, ImageFile, kind_of, read
-from stegra.imaging.formats.jpeg import Jpeg
-from stegra.methods import registry
+from stegra.imaging import files
+from stegra.methods import detectability
+from stegra.methods.base import Method
+from stegra.schemes.base import Message, Scheme, Search
 from stegra.schemes.stego import Stego
+from stegra.support.threads import in_background
+
+if TYPE_CHECKING:
+    from stegra.imaging.cover import Cover
 
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Found:
-    payload: bytes
-    key: bytes
-    file: ImageFile
+class Adaptive(Scheme):
+    def find(self, search: Search) -> Message | None:
+        """A kind that no scheme knows is ours too, so that unpacking it asks for an upgrade."""
+        message = search.in_envelope
+        is_picture = message and Kind.PICTURE <= kind_byte(message.payload) <= max(Kind)
+        return None if is_picture else message
 
 
-def extract(data: bytes, passphrase: Passphrase) -> Found:
-    log.info("reading the image")
-    kind = kind_of(data)
-    if kind.rewritable:
-        file = read(data, kind.format)
-        for carrier in _carriers(file):
-            with suppress(NoMessageError):
-                return Found(*envelope.extract(carrier, partial(keys.image_key, passphrase)), file)
-    raise NoMessageError
+ADAPTIVE = Adaptive()
 
 
 def new_locks(passphrase: Passphrase, random: Random | None = None) -> Iterator[Lock]:
     """Locks with fresh salts. The first key is stretched in the background, while the caller reads the cover."""
     keys.check(passphrase)
-    pool = ThreadPoolExecutor(1)
-    first = pool.submit(Lock.new, passphrase, random)
-    pool.shutdown(wait=False)
-    return chain((future.result() for future in [first]), (Lock.new(passphrase, random) for _ in count()))
+    first = in_background(lambda: Lock.new(passphrase, random))
+
+    def locks() -> Iterator[Lock]:
+        yield first.result()
+        while True:
+            yield Lock.new(passphrase, random)
+
+    return locks()
+
+
+def capacity_of(carrier: Carrier, method: Method, max_rate: float | None) -> Capacity:
+    return Capacity.of(carrier, max_rate, method.dry_share(carrier))
 
 
 def hide_payload(
-    cover: Cover, payload: bytes, locks: Iterator[Lock], method: str | None = None, max_rate: float | None = None
+    cover: "Cover", payload: bytes, locks: Iterator[Lock], method: Method, max_rate: float | None
 ) -> Stego:
-    chosen = registry.choose(cover, method)
+    carrier = method.carrier(cover.file)
     log.info("weighing the cover")
-    room = Capacity.of(chosen.carrier, max_rate)
-    room.check(len(payload))
-    chosen = chosen.at(room.rate(len(payload)))
-    plans = chosen.plans(8 * (len(payload) + envelope.OVERHEAD))
-    data, numbers = embed_checked(chosen.carrier, cover.file.format, plans, payload, locks)
-    changes = int(np.count_nonzero(numbers != chosen.carrier.numbers))
+    capacity = capacity_of(carrier, method, max_rate)
+    capacity.check(len(payload))
+    rate = capacity.rate(len(payload))
+    method = method.at(carrier, rate)
+    data, numbers = embed_checked(
+        carrier, method.plans(carrier, 8 * (len(payload) + envelope.OVERHEAD)), payload, locks
+    )
     return Stego(
-        data, cover.file.format, chosen.name, room.rate(len(payload)), chosen.carrier.unit, changes, cover.notes
+        data,
+        cover.file.format,
+        method.name,
+        rate,
+        carrier.unit,
+        changes=int(np.count_nonzero(numbers != carrier.numbers)),
+        notes=cover.notes_once_written(),
+        detection=detectability.in_words(method, cover.file, rate),
     )
 
 
 def embed_checked(
-    carrier: Carrier, format: str, plans: Iterable[Plan], payload: bytes, locks: Iterator[Lock]
+    carrier: Carrier, plans: Iterable[Plan], payload: bytes, locks: Iterator[Lock]
 ) -> tuple[bytes, np.ndarray]:
     """The finished file and its numbers, from the first plan whose file gives the payload back."""
     for plan, lock in zip(plans, locks, strict=False):
@@ -85,18 +95,9 @@ def embed_checked(
             log.info("writing the image")
             data = carrier.write(numbers)
             log.info("reading the message back")
-            written = next(other for other in _carriers(read(data, format)) if type(other) is type(carrier))
+            written = carriers.of(files.read(data, carrier.file.format), carrier.domain)
             if envelope.extract(written, keys.known(lock.salt, lock.key))[0] == payload:
                 return data, numbers
     raise CapacityError(
         "too little of the image may be changed to hold this secret", "choose a larger photo with less transparency"
     )
-
-
-def _carriers(file: ImageFile) -> Iterator[Carrier]:
-    """Every carrier that a message in this file may lie in, the likeliest first."""
-    if isinstance(file, Jpeg):
-        yield Coefficients(file)
-    else:
-        yield (pixels := Pixels(file))
-        yield BlockDct(pixels)

@@ -1,16 +1,14 @@
 """A finished stego file."""
 
+import math
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from stegra.errors import OutputError
 from stegra.imaging import names
-from stegra.methods import detectability
 from stegra.support import output
-
-VISIBLE_TO_DETECTORS = "the picture is invisible to the eye, but not to a detector"
 
 
 @dataclass(frozen=True)
@@ -26,8 +24,16 @@ class Stego:
     """How many of the carrier's numbers differ from the cover's."""
     notes: tuple[str, ...] = ()
     """What the user should be told, such as a change of format."""
+    detection: str = ""
+    """How detectable it is, in plain words."""
+    contents: dict[str, int] = field(default_factory=dict, repr=False, compare=False)
+    """The size of each file that went in."""
+    left_out: tuple[str, ...] = ()
+    """Links in a secret folder that were not followed."""
 
-    _SENDING = "send it as a file: apps that recompress photos destroy the message, unless you hide it with --robust"
+    _SENDING: ClassVar = (
+        "send it as a file: apps that recompress photos destroy the message, unless you hide it with --robust"
+    )
 
     def facts(self) -> dict[str, Any]:
         """Everything but the file."""
@@ -38,11 +44,7 @@ class Stego:
 
     def advice(self) -> list[str]:
         """The notes, what the rate means for detection, and how to send the file: a sentence each."""
-        lines = list(self.notes)
-        if VISIBLE_TO_DETECTORS not in lines:
-            lines.append(detectability.in_words(self.method, self.format, self.rate))
-        if self.method != "robust":
-            lines.append(self._SENDING)
+        lines = [line for line in dict.fromkeys([*self.notes, self.detection, self._SENDING]) if line]
         return [f"{line[0].upper()}{line[1:]}." for line in lines]
 
     def save(self, path: str | os.PathLike[str], force: bool = False) -> Path:
@@ -50,20 +52,31 @@ class Stego:
         if names.for_output(path) not in (None, self.format):
             raise OutputError(
                 f"the stego image is a {self.format.upper()}, and converting it would destroy the message",
-                f"name it {names.SUFFIXES[self.format][0]}, or pass format= when hiding",
+                f"name it {names.suffix_of(self.format)}, or pass format= when hiding",
             )
-        return output.write(Path(path), self.data, force)
+        return output.write(path, self.data, force)
+
+
+class RobustStego(Stego):
+    _SENDING = ""
 
 
 @dataclass(frozen=True, kw_only=True)
 class PictureStego(Stego):
     stego_psnr: float
-    """Against the cover, in dB over RGB."""
+    """Against the cover as it was given, in dB over RGB, as `compare` measures it."""
     secret_psnr: float
-    """Of the picture that was read back. Infinite if it is exact."""
+    """Likewise, of the picture that the recipient gets."""
+    exact: bool
+    """Whether the recipient gets every sample of the secret."""
 
     _SENDING = "send it as a file: apps that recompress photos destroy the hidden picture"
 
     def summary(self) -> str:
-        secret = "exact" if self.secret_psnr == float("inf") else f"{self.secret_psnr:.1f} dB"
-        return f"{self.method}, stego {self.stego_psnr:.1f} dB, secret {secret}"
+        if self.exact:
+            secret = "exact"
+        elif math.isinf(self.secret_psnr):
+            secret = "the same to look at"
+        else:
+            secret = f"{self.secret_psnr:.1f} dB"
+        return f"{self.method}; PSNR over RGB: stego {self.stego_psnr:.1f} dB, secret {secret}"

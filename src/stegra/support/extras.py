@@ -5,8 +5,9 @@ from importlib.util import find_spec
 from stegra.errors import MissingExtraError
 
 _MODULES = {
-    "analysis": ("sklearn", "matplotlib", "jinja2", "distributed"),
+    "analysis": ("sklearn", "pandas", "matplotlib", "jinja2", "distributed"),
     "neural": ("torch", "accelerate", "sklearn", "matplotlib"),
+    "heic": ("pillow_heif",),
     "web": ("fastapi", "uvicorn"),
 }
 

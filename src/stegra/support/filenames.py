@@ -12,7 +12,7 @@ _CONTROLS = "\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff"
 _DRIVES_TERMINAL = re.compile(f"[{_CONTROLS}]")
 _NOT_IN_NAMES = re.compile(f"[{_CONTROLS}\t\n\\\\]")
 _WINDOWS_SIGNS = re.compile(r'[<>:"|?*]|[. ]$')
-_WINDOWS_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
+_WINDOWS_DEVICES = re.compile(r"(con|conin\$|conout\$|prn|aux|nul|(com|lpt)[\d¹²³]) *(\.|$)", re.IGNORECASE)
 _LONGEST_NAME = 255
 _DEEPEST = 100
 
@@ -55,8 +55,13 @@ def safe_paths(names: Iterable[str], platform: str = sys.platform) -> list[str]:
 
 def _safe_name(name: str, platform: str) -> str:
     name = _NOT_IN_NAMES.sub("_", name)
+    # A legacy locale cannot name a file with every letter. Those that it lacks become "u65e5" and the like.
+    encoding = sys.getfilesystemencoding()
+    name = name.encode(encoding, "backslashreplace").decode(encoding).replace("\\", "")
     if platform == "win32":
-        name = "_" * bool(_WINDOWS_DEVICES.match(name)) + _WINDOWS_SIGNS.sub("_", name)
+        name = _WINDOWS_SIGNS.sub("_", name)
+        if _WINDOWS_DEVICES.match(name):
+            name = "_" + name
     return name
 
 

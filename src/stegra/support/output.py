@@ -3,31 +3,84 @@
 import errno
 import os
 import secrets
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
 
 from stegra.errors import OutputError
+from stegra.support import interrupts
+
+AnyPath = str | os.PathLike[str]
 
 
-def check_free(path: Path, force: bool = False, inputs: Iterable[str | os.PathLike[str]] = ()) -> None:
+class Inputs:
+    """The files that a command reads. They are known by their inodes, whatever names they go by."""
+
+    def __init__(self, *sources: AnyPath | int | None) -> None:
+        """A folder stands for all that is in it, and a number for an open descriptor."""
+        self._sources = [source for source in sources if source is not None]
+
+    def __contains__(self, path: Path) -> bool:
+        return _identity(path) in self._identities
+
+    def including(self, *sources: AnyPath) -> "Inputs":
+        return Inputs(*self._sources, *sources)
+
+    @cached_property
+    def _identities(self) -> set[tuple[int, int]]:
+        folders = [source for source in self._sources if not isinstance(source, int)]
+        inside = [os.path.join(root, name) for one in folders for root, _, names in os.walk(one) for name in names]
+        return {identity for source in [*self._sources, *inside] if (identity := _identity(source))}
+
+
+class Undo:
+    """Removes the files and folders that were made within it, if it is left by a failure or an interruption."""
+
+    def __init__(self) -> None:
+        self.made: list[Path] = []
+
+    def __enter__(self) -> "Undo":
+        return self
+
+    def __exit__(self, failure: object, *details: object) -> None:
+        if failure is None:
+            return
+        with interrupts.held():
+            for path in reversed(self.made):
+                with suppress(OSError):
+                    path.rmdir() if path.is_dir() else path.unlink()
+
+
+def names_folder(path: AnyPath) -> bool:
+    """A name that ends in a slash asks for a folder, even if there is none yet."""
+    return os.fspath(path).endswith(("/", os.sep)) or os.path.isdir(path)
+
+
+def check_free(name: AnyPath, force: bool = False, inputs: Inputs | None = None) -> None:
     """Refuse early what `write` would refuse late, and an output that is one of the inputs."""
-    if not os.path.lexists(path):
-        if not os.path.isdir(path.parent):
-            raise OutputError(f"cannot write {path}: the folder {path.parent} does not exist")
-        return
-    if path.exists() and any(os.path.exists(other) and path.samefile(other) for other in inputs):
+    if names_folder(name):
+        raise OutputError(f"{os.fspath(name)} is a folder", "name a file, or - for standard output")
+    path = Path(name)
+    with _explained(path):
+        try:
+            path.lstat()
+        except FileNotFoundError:
+            if not os.path.isdir(path.parent):
+                raise OutputError(f"cannot write {path}: the folder {path.parent} does not exist") from None
+            return
+    if inputs and path in inputs:
         raise OutputError(f"{path} is also an input, and would be lost", "choose another name for the output")
-    if not path.is_file():
-        kind = "a folder" if path.is_dir() else "not an ordinary file"
-        raise OutputError(f"{path} is {kind}", "name a file, or - for standard output")
+    if not os.path.isfile(path):
+        raise OutputError(f"{path} is not an ordinary file", "name a file, or - for standard output")
     if not force:
         raise OutputError(f"{path} exists", "choose another name, or replace it with --force")
 
 
-def write(path: Path, data: bytes, force: bool = False, private: bool = False) -> Path:
-    check_free(path, force)
-    with _explained(path):
+def write(name: AnyPath, data: bytes, force: bool = False, private: bool = False) -> Path:
+    check_free(name, force)
+    path = Path(name)
+    with _explained(path), interrupts.held():
         _publish(path.resolve(), data, 0o600 if private else 0o666, force)
     return path
 
@@ -37,29 +90,37 @@ def make_folder(folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
 
 
-def write_tree(folder: Path, files: Mapping[str, bytes]) -> list[Path]:
-    """Private files under names that someone else chose. Nothing is ever replaced, and a failure removes them all."""
+def write_tree(folder: Path, files: Mapping[str, bytes], within: Undo | None = None) -> list[Path]:
+    """Private files under names that someone else chose. Nothing is ever replaced.
+
+    A failure or an interruption removes them all, and so does a later one `within` a larger piece of work.
+    """
     for top in {name.split("/")[0] for name in files}:
         if os.path.lexists(folder / top):  # so no name can pass through a link, either
             raise OutputError(f"{folder / top} exists", "move it away, or choose another place with -o")
-    made: list[Path] = []
-    try:
+    with interrupts.held() as check_for_interruption, Undo() as undo:
         for name, data in files.items():
             path = folder / name
             with _explained(path):
                 for parent in reversed([path, *path.parents] if name.endswith("/") else path.parents):
                     if not parent.is_dir():
                         parent.mkdir(0o700)
-                        made.append(parent)
+                        undo.made.append(parent)
                 if not name.endswith("/"):
                     _publish(path, data, 0o600, replace=False, durable=len(files) < 100)
-                    made.append(path)
-    except BaseException:
-        for path in reversed(made):
-            with suppress(OSError):
-                path.rmdir() if path.is_dir() else path.unlink()
-        raise
+                    undo.made.append(path)
+            check_for_interruption()
+        if within:
+            within.made += undo.made
     return [folder / name for name in files]
+
+
+def _identity(source: AnyPath | int) -> tuple[int, int] | None:
+    try:
+        status = os.stat(source)
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino
 
 
 @contextmanager
@@ -68,6 +129,8 @@ def _explained(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise OutputError(f"cannot write {path}: {error.strerror}") from None
+    except UnicodeEncodeError:
+        raise OutputError(f"cannot write {path}: this system's encoding lacks some of its letters") from None
 
 
 def _publish(path: Path, data: bytes, mode: int, replace: bool, durable: bool = True) -> None:

@@ -1,13 +1,19 @@
 """Run one function over many items: in local processes, or on a Dask cluster."""
 
-from collections.abc import Callable, Iterable, Iterator
+import os
+import signal
+import threading
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from itertools import islice
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from stegra.errors import InputError, StegoError
-from stegra.support import extras
+from stegra.support import extras, interrupts, progress
+
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -18,41 +24,67 @@ _LARGE_IMAGES = {"LOKY_MAX_MEMORY_LEAK_SIZE": "4e9"}  # or loky takes a worker w
 
 def run_all(
     function: Callable[[Item], Result], items: Iterable[Item], total: int, cluster: str | None = None
-) -> Iterator[Result]:
+) -> Generator[Result, None, None]:
     """Results in the order they finish, with a progress bar on a terminal. Only a few items are in memory at once.
 
     Items carry their own data, so that a cluster's workers need no shared disk.
     """
-    from tqdm import tqdm
-
     if total < 2 and cluster is None:
         yield from map(function, items)
         return
     waiting = iter(items)
-    with _executor(cluster, total) as (executor, workers), tqdm(total=total, disable=None, leave=False) as bar:
+    with _executor(cluster, total) as (executor, workers), progress.bar(total=total, leave=False) as bar:
         running: set[Future[Result]] = set()
-        while running := running | {
-            executor.submit(function, item) for item in islice(waiting, 3 * workers - len(running))
-        }:
+        while True:
+            for item in islice(waiting, 3 * workers - len(running)):
+                with interrupts.held():  # an executor that is stopped while it starts its workers loses track of them
+                    running.add(executor.submit(function, item))
+            if not running:
+                return
             done, running = wait(running, return_when=FIRST_COMPLETED)
             bar.update(len(done))
             yield from (future.result() for future in done)
 
 
-@contextmanager
-def _executor(cluster: str | None, total: int) -> Iterator[tuple[Executor, int]]:
-    if cluster is None:
-        import loky
+def _executor(cluster: str | None, total: int) -> AbstractContextManager[tuple[Executor, int]]:
+    """With the number of its workers."""
+    return _local_workers(total) if cluster is None else _cluster_workers(cluster)
 
-        workers = min(loky.cpu_count(), total)
-        executor = loky.ProcessPoolExecutor(workers, env=_ONE_THREAD | _LARGE_IMAGES)
-        try:
-            yield executor, workers
-        except loky.BrokenProcessPool:
-            raise StegoError("a worker process died, perhaps for lack of memory", "run the command again") from None
-        finally:
+
+@contextmanager
+def _local_workers(total: int) -> Iterator[tuple[Executor, int]]:
+    from multiprocessing import Pipe
+
+    import loky
+
+    workers = min(loky.cpu_count(), total)
+    lifeline, held_end = Pipe(duplex=False)
+    executor = loky.ProcessPoolExecutor(
+        workers, initializer=_serve, initargs=(lifeline,), env=_ONE_THREAD | _LARGE_IMAGES
+    )
+    try:
+        yield executor, workers
+    except loky.BrokenProcessPool:
+        raise StegoError("a worker process died, perhaps for lack of memory", "run the command again") from None
+    finally:
+        with interrupts.held(), lifeline, held_end:
             executor.shutdown(kill_workers=True)
-        return
+
+
+def _serve(lifeline: "Connection") -> None:
+    """A worker holds the passphrase and the secret, so it ends with its parent, even if that is killed outright."""
+
+    def end_with_parent() -> None:
+        with suppress(OSError):
+            lifeline.poll(None)  # nothing is ever sent: this returns when the other end closes
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group, and the parent decides
+    threading.Thread(target=end_with_parent, daemon=True).start()
+
+
+@contextmanager
+def _cluster_workers(cluster: str) -> Iterator[tuple[Executor, int]]:
     extras.require("analysis", "a cluster")
     from distributed import Client
 

@@ -5,21 +5,23 @@ from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
+import numpy as np
 from fastapi import APIRouter, Response
-from PIL import Image
 from pydantic import Base64Bytes, BaseModel
 
-import stegra
-from stegra.api import comparison, hiding
-from stegra.container.payload import gather_named
+from stegra.api import comparing, hiding, pictures, revealing
+from stegra.container import gathering
 from stegra.errors import InputError, StegoError
-from stegra.imaging import metrics, names
+from stegra.imaging import metrics, names, view
 from stegra.imaging.formats import pillow
+from stegra.imaging.picture import Picture
+from stegra.schemes.stego import Stego
 from stegra.support import tables
 
 router = APIRouter()
 
 _PREVIEW = 900  # pixels a side
+_BACKGROUND = 160  # under what is transparent, so that both dark and light logos show
 
 
 class File(BaseModel):
@@ -49,19 +51,19 @@ class Pair(Photo):
 
 @router.post("/capacity")
 def capacity(request: Photo) -> Response:
-    return _answer(hiding.survey(request.image) | {"preview": _preview(request.image)})
+    return _answer(asdict(hiding.survey(request.image)) | {"preview": _preview(request.image)})
 
 
 @router.post("/hide")
 def hide(request: Hiding) -> Response:
-    stego: stegra.Stego
+    stego: Stego
     if request.picture:
-        stego = stegra.hide_image(
+        stego = pictures.hide_image(
             request.image, request.picture.data, request.passphrase, strip_metadata=request.strip_metadata
         )
     else:
-        secret = request.text or gather_named((file.name, file.data) for file in request.files)
-        stego = stegra.hide(
+        secret = request.text or gathering.of_files((file.name, file.data) for file in request.files)
+        stego = hiding.hide(
             request.image, secret, request.passphrase, robust=request.robust, strip_metadata=request.strip_metadata
         )
     return _answer(
@@ -72,21 +74,19 @@ def hide(request: Hiding) -> Response:
 
 @router.post("/compare")
 def compare(request: Pair) -> Response:
-    before, after = comparison.alike(request.image, request.stego)
+    before, after = comparing.alike(request.image, request.stego)
     changes, gain = metrics.amplified_difference(before, after)
-    previews = {"after": _thumbnail(pillow.from_array(after)), "changes": _thumbnail(Image.fromarray(changes))}
-    return _answer(asdict(comparison.measure(before, after)) | previews | {"gain": gain})
+    previews = {"after": _preview(request.stego), "changes": _thumbnail(Picture(changes[..., None]))}
+    return _answer(asdict(comparing.measure(before, after)) | previews | {"gain": gain})
 
 
 @router.post("/reveal")
 def reveal(request: Revealing) -> Response:
-    secret = stegra.reveal(request.image, request.passphrase)
+    secret = revealing.reveal(request.image, request.passphrase)
     if not secret.files:
         with suppress(InputError):
             return _answer({"text": secret.text, "files": []})
-    files = {
-        name: data for name, data in (secret.files or {"secret.bin": secret.data}).items() if not name.endswith("/")
-    }
+    files = {name: data for name, data in secret.as_files.items() if not name.endswith("/")}
     answer: dict[str, Any] = {"files": [{"name": name, "data": _text(data)} for name, data in files.items()]}
     if len(files) == 1:
         with suppress(StegoError):
@@ -104,13 +104,12 @@ def _text(data: bytes) -> str:
 
 def _preview(file: bytes) -> str:
     """Drawn here, because browsers cannot show every format, and must not be handed a stranger's file to show."""
-    image = pillow.identify(file)
-    image.draft(None, (_PREVIEW, _PREVIEW))
-    return _thumbnail(pillow.plain(pillow.upright(image)))
+    return _thumbnail(view.shown(file))
 
 
-def _thumbnail(image: Image.Image) -> str:
+def _thumbnail(picture: Picture) -> str:
+    image = picture.image()
     image.thumbnail((_PREVIEW, _PREVIEW))
-    return "data:image/jpeg;base64," + _text(
-        pillow.encode(image.convert("RGB"), "jpeg", exif=b"", xmp=b"", icc_profile=None)
-    )
+    small = Picture(np.atleast_3d(np.asarray(image)), picture.profile).in_srgb()
+    on_grey = Picture(np.rint(small.over(_BACKGROUND)).astype(np.uint8))
+    return "data:image/jpeg;base64," + _text(pillow.encode(on_grey.image(), "jpeg", quality=92))

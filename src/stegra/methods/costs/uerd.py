@@ -6,6 +6,9 @@ revisited", IEEE Trans. Inf. Forensics Secur., 2015.
 
 import numpy as np
 
+from stegra.carriers.base import Domain
+from stegra.methods.base import CostMethod
+
 _LEAST_ENERGY = 1e-6  # a flat neighbourhood is all but forbidden
 
 
@@ -18,3 +21,6 @@ def uerd(coefficients: np.ndarray, steps: np.ndarray, out: np.ndarray | None = N
     nine = sum(padded[y : y + rows, x : x + columns] for y in range(3) for x in range(3))
     modes[0, 0] = (modes[0, 1] + modes[1, 0]) / 2
     return np.divide(modes, np.maximum(0.75 * energy + 0.25 * nine, _LEAST_ENERGY)[..., None, None], out=out)
+
+
+UERD = CostMethod("uerd", (Domain.JPEG,), lambda carrier: carrier.costs_by_component(uerd))

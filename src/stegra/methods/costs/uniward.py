@@ -12,7 +12,9 @@ from itertools import product
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
+from stegra.carriers.base import Domain
 from stegra.imaging import dct
+from stegra.methods.base import CostMethod
 from stegra.support.threads import parallel_map
 
 _HIGH = np.array([
@@ -103,3 +105,7 @@ def s_uniward(pixels: np.ndarray) -> np.ndarray:
 
     parallel_map(fill, product(range(0, height, side), range(0, width, side), range(channels)))
     return costs
+
+
+J_UNIWARD = CostMethod("j-uniward", (Domain.JPEG,), lambda carrier: carrier.costs_by_component(j_uniward))
+S_UNIWARD = CostMethod("s-uniward", (Domain.PIXELS,), lambda carrier: carrier.costs(s_uniward(carrier.planes)))

@@ -4,9 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from stegra.carriers.block_dct import BAND, BlockDct
-from stegra.carriers.coefficients import Coefficients
-from stegra.imaging import dct
+from stegra.carriers.base import BlockCarrier, Spectra
 from stegra.methods.policies.saliency import resized, saliency
 from stegra.support.threads import parallel_map
 
@@ -19,6 +17,7 @@ _LUMINANCE_TABLE = np.array([
     49, 64, 78, 87, 103, 121, 120, 101, 72, 92, 95, 98, 112, 100, 103, 99,
 ], np.float32)  # fmt: skip
 _BATCH = 4096
+_SALIENCY = FEATURES.index("saliency")
 
 
 def variance(coefficients: np.ndarray) -> np.ndarray:
@@ -42,43 +41,34 @@ class Blocks:
 
     features: np.ndarray
     """float32 [blocks, FEATURES]"""
-    room: np.ndarray
+    capacities: np.ndarray
     """How many of a block's numbers count toward the payload. A block with none is invalid (eq. 9)."""
     shapes: list[tuple[int, ...]]
     """The rows and columns of each channel."""
 
     @classmethod
-    def of(cls, carrier: BlockDct | Coefficients) -> "Blocks":
-        if isinstance(carrier, Coefficients):
-            channels = [_measure(blocks, steps) for blocks, steps in carrier.components()]
-            means = [channel[..., 2] for channel in channels]
-            attention = saliency(means[0], means[1:3])
-            room = np.count_nonzero(carrier.numbers.reshape(-1, 64)[:, 1:], axis=1)
-        else:
-            channels = [_measure(blocks, None) for blocks in carrier.blocks]
-            means = [channel[..., 2] for channel in channels]
-            opponents = [means[0] - means[1], means[2] - (means[0] + means[1]) / 2] if len(means) >= 3 else []
-            attention = saliency(np.mean(means, axis=0), opponents)
-            room = np.full(len(carrier.numbers) // BAND, BAND)
-            room[carrier.wet()[::BAND] // BAND] = room[carrier.pinned()] = 0
+    def of(cls, carrier: BlockCarrier) -> "Blocks":
+        channels = [_measure(blocks, spectra) for blocks, spectra in carrier.block_channels()]
+        attention = saliency(*carrier.opponent_colours([channel[..., _SALIENCY] for channel in channels]))
         for channel in channels:
-            channel[..., 2] = resized(attention, channel.shape)  # eq. 4
-        return cls(np.concatenate([c.reshape(-1, 4) for c in channels]), room, [c.shape[:2] for c in channels])
+            channel[..., _SALIENCY] = resized(attention, channel.shape)  # eq. 4
+        features = np.concatenate([channel.reshape(-1, len(FEATURES)) for channel in channels])
+        return cls(features, carrier.block_capacities(), [channel.shape[:2] for channel in channels])
 
 
-def _measure(blocks: np.ndarray, steps: np.ndarray | None) -> np.ndarray:
-    """Quantised coefficients, or pixels if there are no steps -> [rows, columns, 4], with the mean for the saliency."""
-    rows, measured = blocks.reshape(-1, 64), np.empty((blocks.size // 64, 4), np.float32)
+def _measure(blocks: np.ndarray, spectra: Spectra) -> np.ndarray:
+    """[rows, columns, 8, 8] -> [rows, columns, FEATURES], with each block's mean in the saliency's place."""
+    rows = blocks.reshape(-1, 64)
+    measured = np.empty((len(rows), len(FEATURES)), np.float32)
 
     def fill(start: int) -> None:
-        batch = rows[start : start + _BATCH].astype(np.float32)
-        f = dct.forward(batch - 128) if steps is None else batch * steps.ravel().astype(np.float32)
+        coefficients = spectra(rows[start : start + _BATCH])
         measured[start : start + _BATCH].T[:] = (
-            variance(f),
-            high_frequency_energy(f),
-            f[:, 0] / 8,
-            visual_sensitivity(f),
+            variance(coefficients),
+            high_frequency_energy(coefficients),
+            coefficients[:, 0] / 8,
+            visual_sensitivity(coefficients),
         )
 
     parallel_map(fill, range(0, len(rows), _BATCH))
-    return measured.reshape(*blocks.shape[:2], 4)
+    return measured.reshape(*blocks.shape[:2], len(FEATURES))

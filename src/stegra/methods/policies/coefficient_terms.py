@@ -15,7 +15,7 @@ from stegra.support.compiling import inline, kernel
 from stegra.support.threads import parallel_map
 
 _STRIP = 32  # rows of blocks
-_ONE = np.float32(1)
+_ZERO, _ONE = np.float32(0), np.float32(1)
 _FREQUENCY = (np.add(*np.mgrid[:8, :8]).ravel() / 3.5 - 1).astype(np.float32)
 _FLIP = ((-1) ** np.arange(8)).astype(np.float32)  # a basis function at a block's far border, against its near one
 _EDGE = dct.BASIS[:, 0].astype(np.float32)
@@ -31,7 +31,7 @@ class CoefficientTerms:
     def __init__(self, carrier: Coefficients, costs: np.ndarray) -> None:
         self.carrier, self.costs = carrier, self._flat_blocks(carrier, costs)
         self.cover = self._flat_blocks(carrier, carrier.numbers)
-        self.steps = [np.maximum(c.steps, 1).astype(np.float32).ravel() for c in carrier.jpeg.components]
+        self.steps = [table.astype(np.float32).ravel() for table in carrier.tables]
         self.shapes: list[tuple[int, ...]] = [grid.shape[:2] for grid in self.cover]
 
     @staticmethod
@@ -114,6 +114,28 @@ def _pull(gaps: np.ndarray, profile: np.ndarray, sign: np.float32, work: np.ndar
 _MIRRORS = np.stack(2 * [np.tile(_FLIP, 8)] + 2 * [_FLIP.repeat(8)])
 
 
+@inline
+def _gaps(
+    now: np.ndarray,
+    cover: np.ndarray,
+    steps: np.ndarray,
+    y: int,
+    x: int,
+    own_weight: np.float32,
+    cover_weight: np.float32,
+    gaps: np.ndarray,
+) -> None:
+    """For each neighbour of block (y, x): mirrored(now − cover_weight · cover) + own_weight · the block itself."""
+    rows = (y, y, max(y - 1, 0), min(y + 1, len(now) - 1))
+    columns = (max(x - 1, 0), min(x + 1, now.shape[1] - 1), x, x)
+    for side in range(4):
+        v, u = rows[side], columns[side]
+        present = np.float32(v != y or u != x)
+        for k in range(64):
+            beside = (np.float32(now[v, u, k]) - cover_weight * np.float32(cover[v, u, k])) * _MIRRORS[side, k]
+            gaps[side, k] = present * steps[k] * (beside + own_weight * np.float32(now[y, x, k]))
+
+
 @kernel
 def _bend(
     now: np.ndarray,
@@ -132,31 +154,20 @@ def _bend(
     for i in range(len(up)):
         for j in range(up.shape[1]):
             y, x = 2 * i + row, 2 * j + column
-            ys = (y, y, max(y - 1, 0), min(y + 1, len(now) - 1))
-            xs = (max(x - 1, 0), min(x + 1, now.shape[1] - 1), x, x)
-            for term in range(3):
-                for side in range(4):
-                    v, u = ys[side], xs[side]
-                    present = np.float32(v != y or u != x)
-                    own, before = np.float32(-1 if term == 1 else term // 2), np.float32(term == 0)
-                    for k in range(64):
-                        beside = (np.float32(now[v, u, k]) - before * np.float32(cover[v, u, k])) * _MIRRORS[side, k]
-                        gaps[side, k] = present * steps[k] * (beside + own * np.float32(now[y, x, k]))
-                if term == 0:
-                    _pull(gaps, _EDGE, np.float32(4), spare, follow)
-                elif term == 1:
-                    _pull(gaps, _JUMP, _ONE, spare, jump)
-                else:
-                    _pull(gaps, _KINK, -_ONE, spare, kink)
-            a0, a1, a2, a3, a4, a5, a6, a7 = actions[y, x]
+            _gaps(now, cover, steps, y, x, _ZERO, _ONE, gaps)  # the neighbours' changes
+            _pull(gaps, _EDGE, np.float32(4), spare, follow)
+            _gaps(now, cover, steps, y, x, -_ONE, _ZERO, gaps)  # the neighbours less the block
+            _pull(gaps, _JUMP, _ONE, spare, jump)
+            _gaps(now, cover, steps, y, x, _ONE, _ZERO, gaps)  # the neighbours plus the block
+            _pull(gaps, _KINK, -_ONE, spare, kink)
+            constant, on_zeros, by_frequency, following, on_jumps, on_kinks, from_one, from_more = actions[y, x]
             for k in range(64):
                 value, step = np.float32(now[y, x, k]), steps[k]
-                scale = a0 + a1 * (np.float32(value == 0) - np.float32(0.5)) + a2 * _FREQUENCY[k]
-                tilt = a3 * follow[k] / (abs(follow[k]) + step) * np.float32(2)
-                tilt += a4 * jump[k] / (abs(jump[k]) + step) + a5 * kink[k] / (abs(kink[k]) + step)
-                tilt -= (
-                    (a6 if abs(value) == 1 else a7) * np.float32(0.5) * min(max(value, -_ONE), _ONE) * np.float32(k > 0)
-                )
+                scale = constant + on_zeros * (np.float32(value == 0) - np.float32(0.5)) + by_frequency * _FREQUENCY[k]
+                tilt = following * follow[k] / (abs(follow[k]) + step) * np.float32(2)
+                tilt += on_jumps * jump[k] / (abs(jump[k]) + step) + on_kinks * kink[k] / (abs(kink[k]) + step)
+                toward_zero = from_one if abs(value) == 1 else from_more
+                tilt -= toward_zero * np.float32(0.5) * min(max(value, -_ONE), _ONE) * np.float32(k > 0)
                 cost = costs[y, x, k] * (np.sqrt(_ONE + scale * scale) + scale)
                 root = np.sqrt(_ONE + tilt * tilt)
                 up[i, j, k], down[i, j, k] = cost * (root - tilt), cost * (root + tilt)

@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 
@@ -61,6 +62,5 @@ def shipped(kind: str) -> Actor:
     return Actor.load(SHIPPED / f"{kind}.safetensors", kind)
 
 
-def named(variant: str, kind: str, sizes: tuple[int, ...]) -> Actor:
-    """The shipped actor for "", the starting one for "untrained", and else the one in that file."""
-    return Actor.untrained(sizes) if variant == "untrained" else Actor.load(variant, kind) if variant else shipped(kind)
+def trained(weights: Path | None, kind: str) -> Actor:
+    return Actor.load(weights, kind) if weights else shipped(kind)

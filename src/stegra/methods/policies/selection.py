@@ -3,14 +3,15 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
-from stegra.carriers.block_dct import BlockDct
-from stegra.carriers.coefficients import Coefficients
+from stegra.carriers.base import BlockCarrier, Domain
 from stegra.coding import syndrome
 from stegra.container.envelope import HEAD_BITS
 from stegra.container.layouts import Plan, head_positions
+from stegra.methods.base import Method
 from stegra.methods.policies import network
 from stegra.methods.policies.blocks import FEATURES, Blocks
 
@@ -44,18 +45,23 @@ def standardised(blocks: Blocks) -> np.ndarray:
     return (scaled - np.array([4.5, 4.5, 0.35, 3.2], np.float32)) / np.array([2, 2, 0.25, 0.8], np.float32)
 
 
-def wanted(carrier: BlockDct | Coefficients, bits: int) -> float:
-    """How much of the blocks' room the payload needs. The head lies in a sample of it, and must fit there."""
+def wanted(carrier: BlockCarrier, bits: int) -> float:
+    """How much of the blocks' capacity the payload needs. The head lies in a sample of it, and must fit there."""
     head = len(head_positions(len(carrier.numbers))) / len(carrier.numbers)
-    need, segments = bits / _DENSITY / (1 - head), syndrome.segments(len(carrier.numbers))
+    need = bits / _DENSITY / (1 - head)
+    segments = syndrome.segments(len(carrier.numbers))
     need += 4 * math.sqrt(need * syndrome.RUN * (segments - 1))  # by chance, some segments get fewer of the blocks
     return max(need, HEAD_BITS / _HEAD_DENSITY / head)
 
 
 def rounds(blocks: Blocks, need: float, score: Scorer, random: np.random.Generator | None = None) -> list[Round]:
     """Pick the best-scored blocks or, with `random`, sample them from the masked softmax (eq. 10 and 11)."""
-    features, available, filled, played = standardised(blocks), blocks.room > 0, 0, []
-    share, candidates = min(need / max(blocks.room.sum(), 1), 1), np.flatnonzero(available)
+    features = standardised(blocks)
+    available = blocks.capacities > 0
+    candidates = np.flatnonzero(available)
+    share = min(need / max(blocks.capacities.sum(), 1), 1)
+    filled = 0
+    played = []
     for turn in range(ROUNDS):
         if not len(candidates) or filled >= need:
             break
@@ -66,10 +72,11 @@ def rounds(blocks: Blocks, need: float, score: Scorer, random: np.random.Generat
         scores = score(features[candidates], summary)
         # Sorting after adding Gumbel noise is the same as sampling one by one without replacement.
         order = candidates[np.argsort(-(scores + random.gumbel(size=len(scores)) if random else scores), kind="stable")]
-        reached = filled + np.cumsum(blocks.room[order])
+        reached = filled + np.cumsum(blocks.capacities[order])
         count = min(int(np.searchsorted(reached, need * (turn + 1) / ROUNDS)) + 1, len(order))
         played.append(Round(available.copy(), summary, order[:count]))
-        available[order[:count]], filled = False, reached[count - 1]
+        available[order[:count]] = False
+        filled = reached[count - 1]
         # In a large image, blocks far down the order are not worth scoring again.
         candidates = np.sort(order[count : np.searchsorted(reached, 1.5 * need) + _SHORTLIST])
     return played
@@ -87,35 +94,52 @@ def by_actor(actor: network.Actor) -> Scorer:
     return score
 
 
-def scorer(variant: str, seed: int = 0) -> Scorer:
-    """The actor, or what it is compared with: chance, raster order, or one feature."""
-    if variant == "random":
-        return lambda features, summary: np.random.default_rng([seed, len(features)]).random(len(features))
-    if variant == "untrained":  # another start for each image, as one start may happen to like the right feature
-        return by_actor(network.Actor.untrained(SIZES, seed))
-    if variant == "raster":
-        return lambda features, summary: np.zeros(len(features))
-    if variant in FEATURES:
-        return lambda features, summary: features[:, FEATURES.index(variant)] * (-1 if variant == "saliency" else 1)
-    return by_actor(network.named(variant, KIND, SIZES))
+def _by_chance(seed: int) -> Scorer:
+    return lambda features, summary: np.random.default_rng([seed, len(features)]).random(len(features))
 
 
-def plan_for(carrier: BlockDct | Coefficients, chosen: np.ndarray) -> Plan:
-    """Within the chosen blocks, a change costs its squared error."""
-    if isinstance(carrier, BlockDct):
-        return Plan(carrier.crossing_costs(chosen))
-    costs = np.full((len(carrier.numbers) // 64, 64), np.inf, np.float32)
-    components = carrier.jpeg.components
-    owners = np.searchsorted(np.cumsum([c.rows * c.columns for c in components]), chosen, side="right")
-    costs[chosen, 1:] = np.square(np.array([c.steps.ravel()[1:] for c in components], np.float32))[owners]
-    return Plan(carrier.costs(costs))
+def _by_feature(name: str, sign: int) -> Callable[[int], Scorer]:
+    return lambda seed: lambda features, summary: sign * features[:, FEATURES.index(name)]
 
 
-def plans(carrier: BlockDct | Coefficients, bits: int, variant: str = "") -> Iterator[Plan]:
-    blocks, need = Blocks.of(carrier), wanted(carrier, bits)
-    score = scorer(variant, seed=abs(int(carrier.numbers[::97].sum())))
-    for growth in _GROWTH:
-        if need * growth >= blocks.room.sum():
-            yield plan_for(carrier, np.arange(len(blocks.room)))
-        else:
-            yield plan_for(carrier, np.concatenate([one.picks for one in rounds(blocks, need * growth, score)]))
+_ABLATIONS: dict[str, Callable[[int], Scorer]] = {
+    "untrained": lambda seed: by_actor(network.Actor.untrained(SIZES, seed)),
+    "random": _by_chance,
+    "raster": lambda seed: lambda features, summary: np.zeros(len(features)),
+    "variance": _by_feature("variance", +1),
+    "energy": _by_feature("energy", +1),
+    "saliency": _by_feature("saliency", -1),
+    "sensitivity": _by_feature("sensitivity", +1),
+}
+"""What the agent is compared with. Each image has its own seed, as one untrained start may like the right feature."""
+
+
+@dataclass(frozen=True)
+class BlockSelection(Method):
+    weights: Path | None = None
+    ablation: str | None = None
+    name = KIND
+    domains = (Domain.JPEG, Domain.BLOCK_DCT)
+
+    def with_weights(self, path: Path) -> "BlockSelection":
+        return BlockSelection(path)
+
+    def variant(self, text: str) -> Method:
+        return BlockSelection(ablation=text) if text in _ABLATIONS else super().variant(text)
+
+    def scorer(self, seed: int = 0) -> Scorer:
+        return _ABLATIONS[self.ablation](seed) if self.ablation else by_actor(network.trained(self.weights, KIND))
+
+    def plans(self, carrier: BlockCarrier, bits: int) -> Iterator[Plan]:
+        blocks = Blocks.of(carrier)
+        need = wanted(carrier, bits)
+        score = self.scorer(seed=abs(int(carrier.numbers[::97].sum())))
+        for growth in _GROWTH:
+            if need * growth >= blocks.capacities.sum():
+                chosen = np.arange(len(blocks.capacities))
+            else:
+                chosen = np.concatenate([one.picks for one in rounds(blocks, need * growth, score)])
+            yield Plan(carrier.block_costs(chosen))
+
+
+PPO = BlockSelection()

@@ -4,16 +4,18 @@ Eight actions weigh eight terms. Some terms scale a number's cost, and the other
 change cheaper and the other dearer. The lattices are coded in turn, so a tilt can follow the changes made so far.
 """
 
-from collections.abc import Iterator
-from typing import Protocol
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
 
 import numpy as np
 
-from stegra.carriers.base import Carrier
-from stegra.carriers.coefficients import Coefficients
-from stegra.carriers.pixels import Pixels
+from stegra.carriers.base import Carrier, Domain
 from stegra.coding.probabilities import Alphabet, Costs
 from stegra.container.layouts import Plan, split_like
+from stegra.methods.base import Method
+from stegra.methods.default import hand_made
 from stegra.methods.policies import network
 from stegra.methods.policies.coefficient_terms import CoefficientTerms
 from stegra.methods.policies.pixel_terms import PixelTerms
@@ -45,13 +47,14 @@ class Terms(Protocol):
         """Fill in the costs of one lattice of one grid."""
 
 
+TERMS: dict[Domain, Callable[[Any, np.ndarray], Terms]] = {Domain.JPEG: CoefficientTerms, Domain.PIXELS: PixelTerms}
+
+
 class Steering:
-    def __init__(self, carrier: Carrier, costs: Costs) -> None:
-        self.carrier, self.costs = carrier, costs
-        assert isinstance(carrier, Coefficients | Pixels)
-        self.terms: Terms = (
-            CoefficientTerms(carrier, costs.up) if isinstance(carrier, Coefficients) else PixelTerms(carrier, costs.up)
-        )
+    def __init__(self, carrier: Carrier) -> None:
+        self.carrier = carrier
+        self.costs = hand_made(carrier).costs(carrier)
+        self.terms = TERMS[carrier.domain](carrier, self.costs.up)
 
     def states(self, bits: int) -> np.ndarray:
         """What the actor sees of each block. The cost is scaled by λ, and so tells how many changes are coming."""
@@ -82,9 +85,25 @@ class Steering:
         return Plan(self.costs, steer=steer)
 
 
-def plans(carrier: Carrier, costs: Costs, bits: int, variant: str = "") -> Iterator[Plan]:
-    """A cover too narrow or too full for four lattices falls back on the hand-made costs."""
-    steering = Steering(carrier, costs)
-    actor = network.named(variant, steering.terms.kind, SIZES)
-    yield from 2 * [steering.plan(actor(steering.states(bits)))]
-    yield from 5 * [Plan(costs)]
+@dataclass(frozen=True)
+class Learned(Method):
+    weights: Path | None = None
+    ablation: str | None = None
+    name = "learned"
+    domains = (Domain.JPEG, Domain.PIXELS)
+
+    def with_weights(self, path: Path) -> "Learned":
+        return Learned(path)
+
+    def variant(self, text: str) -> Method:
+        return Learned(ablation=text) if text == "untrained" else super().variant(text)
+
+    def plans(self, carrier: Carrier, bits: int) -> Iterator[Plan]:
+        """A cover too narrow or too full for four lattices falls back on the hand-made costs."""
+        steering = Steering(carrier)
+        actor = network.Actor.untrained(SIZES) if self.ablation else network.trained(self.weights, steering.terms.kind)
+        yield from 2 * [steering.plan(actor(steering.states(bits)))]
+        yield from 5 * [Plan(steering.costs)]
+
+
+LEARNED = Learned()

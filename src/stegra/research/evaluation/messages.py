@@ -1,169 +1,109 @@
-"""Evaluate the methods that hide bytes."""
+"""Measure the methods that hide bytes."""
 
 import logging
-import shutil
-from dataclasses import asdict
-from itertools import product
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
-from stegra.errors import InputError
-from stegra.imaging.view import visible
-from stegra.research import figures
+from stegra.api import comparing
+from stegra.errors import StegoError
+from stegra.imaging import names
+from stegra.imaging.cover import Cover
+from stegra.imaging.source import file_bytes
 from stegra.research.covers import Preparation
-from stegra.research.evaluation import message_trials, published, summaries, trials
-from stegra.research.evaluation.results import Evaluation, Row, Table
-from stegra.research.evaluation.study import Study
-from stegra.research.evaluation.trials import Job, Trial
-from stegra.research.steganalysis.detectors import accuracies
-from stegra.support.checkpoints import Checkpoint
+from stegra.research.evaluation import judging, pairs, trials
+from stegra.research.evaluation.findings import Condition, Example, Failure, Findings, Measurement, Setup
+from stegra.research.evaluation.judging import COVER, STEGO, Pair, Witness
+from stegra.research.evaluation.message_arms import Arm
+from stegra.research.evaluation.message_trials import Measuring
+from stegra.research.evaluation.trials import Outcome, Trial
+from stegra.research.sample import Sample
 
 log = logging.getLogger(__name__)
 
-_COLUMNS = {
-    "method": ("method", ""),
-    "less": ("less", ""),
-    "rate": ("rate", "g"),
-    "images": ("images", "d"),
-    "exact": ("exact", ".0%"),
-    "psnr": ("PSNR", ".2f"),
-    "mse": ("MSE", ".3f"),
-    "ssim": ("SSIM", ".5f"),
-    "lpips": ("LPIPS", ".6f"),
-    "score": ("score", ".3f"),
-    **{f"accuracy_{name}": (f"detected by {name}", ".1%") for name in ("features", "srm", "dctr", "xunet")},
-    "hide_seconds": ("hide s", ".3f"),
-    "reveal_seconds": ("reveal s", ".3f"),
-}
+
+def measure(setup: Setup, arms: Mapping[str, Arm], rates: Sequence[float], elsewhere: Mapping[str, Path]) -> Findings:
+    """`elsewhere` has folders of stego images that other tools have made of these covers."""
+    paths = setup.paths[: setup.study.limit or None]
+    conditions = [Condition(name, rate) for name in arms for rate in rates] + [Condition(name) for name in elsewhere]
+    places = trials.run(_jobs(setup, paths, arms, rates, elsewhere), setup.cache, setup.cluster)
+    findings = Findings(conditions)
+    covers: dict[str, tuple[Outcome, list[Path]]] = {}
+    for path, (cover_place, *stego_places) in zip(paths, places, strict=True):
+        image = setup.name_of(path)
+        cover = Outcome.load(cover_place)
+        if cover.error:
+            findings.failures.append(Failure(image, cover.error))
+            continue
+        covers[image] = _without_file(cover), stego_places
+        findings.pairs[COVER, image, COVER] = cover_place
+    for index, condition in enumerate(conditions):
+        log.info("training detectors on %s", condition)
+        usable = []
+        for image, (cover, stego_places) in covers.items():
+            stego = Outcome.load(stego_places[index])
+            if stego.error:
+                findings.failures.append(Failure(image, stego.error, condition))
+                continue
+            findings.measurements.append(Measurement(condition, image, stego.figures))
+            findings.pairs[pairs.folder_for(condition), image, STEGO] = stego_places[index]
+            if pairs.file_in(stego.arrays, COVER):
+                findings.pairs[f"{pairs.folder_for(condition)}-{COVER}", image, COVER] = stego_places[index]
+            usable.append(Pair(image, cover.arrays | _without_file(stego).arrays))
+        is_control = condition.method in arms and arms[condition.method].is_control
+        judge = judging.controls if is_control else judging.detections
+        findings.detections += judge(setup.detectors, condition, usable, setup.study.seed)
+    findings.examples = _examples(conditions, places[0])
+    return findings
 
 
-def run(folder: Path, paths: list[Path], study: Study, cache: Path, cluster: str | None) -> Evaluation:
-    if "steghide" in study.methods and not cluster and not shutil.which("steghide"):
-        raise InputError("steghide is not installed")
-    paths, arms = paths[: study.limit or None], list(product(study.methods, study.rates))
-    names, detectors = (
-        [path.relative_to(folder).as_posix() for path in paths],
-        tuple(d for d in study.detectors if d != "none"),
-    )
-    digests = {method: trials.weights_digest(method) for method in study.methods}
-    jobs = [
-        _job(path, name, index, arms, detectors, digests, study)
-        for index, (path, name) in enumerate(zip(paths, names, strict=True))
-    ]
-    places = trials.run(jobs, cache, cluster)
-    covers = [trials.load(place[0]) for place in places]
-    failures = [
-        {"image": name, **cover.facts} for name, cover in zip(names, covers, strict=True) if "error" in cover.facts
-    ]
-    measured: dict[tuple[str, float], list[Row]] = {}
-    for arm, (method, rate) in enumerate(arms, 1):
-        log.info("training detectors on %s at %g", method, rate)
-        stegos = [
-            (name, cover, trials.load(place[arm]))
-            for name, cover, place in zip(names, covers, places, strict=True)
-            if "error" not in cover.facts
-        ]
-        rows = [{"image": name, "method": method, "rate": rate, **stego.facts} for name, _, stego in stegos]
-        failures += [row for row in rows if "error" in row]
-        pairs, rows = (
-            [(cover, stego) for _, cover, stego in stegos if "error" not in stego.facts],
-            [row for row in rows if "error" not in row],
-        )
-        for detector in detectors:
-            for index, accuracy in accuracies(
-                detector, pairs, [Path(row["image"]).stem for row in rows], study.seed
-            ).items():
-                rows[index][f"accuracy_{detector}"] = accuracy
-        measured[method, rate] = rows
-    if not any(measured.values()):
-        raise InputError(f"no image in {folder} could be evaluated; of {failures[0]['image']}: {failures[0]['error']}")
-    example = {
-        method: trials.load(places[0][arm]) for arm, (method, rate) in enumerate(arms, 1) if rate == study.rates[-1]
-    }
-    return _gathered(study, measured, failures, _change_maps(covers[0], example, study.rates[-1]))
-
-
-def _job(
-    path: Path,
-    name: str,
-    index: int,
-    arms: list[tuple[str, float]],
-    detectors: tuple[str, ...],
-    digests: dict[str, bytes],
-    study: Study,
-) -> Job:
+def _jobs(
+    setup: Setup, paths: list[Path], arms: Mapping[str, Arm], rates: Sequence[float], elsewhere: Mapping[str, Path]
+) -> list[list[Trial]]:
     """Every method gets the same message and key. The first image's files are kept for the change maps."""
-    shared = (Preparation(study.grey_256, study.quality or None), detectors, index == 0)
-    embeddings = [
-        Trial(
-            message_trials.embed,
-            (*shared, method, rate, index < study.lpips, study.score),
-            f"{study.seed} {name} {rate}",
-            digests[method],
-        )
-        for method, rate in arms
-    ]
-    return Job((path,), [Trial(message_trials.describe_cover, shared, ""), *embeddings])
+    study = setup.study
+    preparation = Preparation(study.grey_256, study.quality or None)
+    probes = _probes(paths, preparation)
+    witness = Witness.of(setup.detectors, [Sample.of_file(cover.file) for cover in probes])
+    prints = {name: arm.fingerprint(probes) for name, arm in arms.items()}
+    counterparts = [pairs.counterparts(paths, setup.folder, folder) for folder in elsewhere.values()]
+    jobs = []
+    for index, path in enumerate(paths):
+        measuring = Measuring(preparation, witness, study.save_pairs or index == 0, index < study.lpips, study.score)
+        job = [Trial(measuring.cover, (path,), f"cover {measuring.recipe}")]
+        for name, arm in arms.items():
+            for rate in rates:
+                recipe = f"{prints[name]} {rate} {measuring.recipe}"
+                seed = f"{study.seed} {setup.name_of(path)} {rate}"
+                job.append(Trial(partial(measuring.embedding, arm, rate), (path,), recipe, seed))
+        job += [Trial(measuring.made_elsewhere, (path, stegos[index]), measuring.recipe) for stegos in counterparts]
+        jobs.append(job)
+    return jobs
 
 
-def _gathered(
-    study: Study, measured: dict[tuple[str, float], list[Row]], failures: list[Row], maps: dict[str, bytes]
-) -> Evaluation:
-    tested = ["score", *(f"accuracy_{detector}" for detector in study.detectors)]
-    summary = [
-        {"method": method, **summaries.means(rows, tested), "rate": rate} for (method, rate), rows in measured.items()
-    ]
-    differences = [
-        {**row, "rate": rate}
-        for rate in study.rates
-        for row in summaries.differences(
-            {method: measured[method, rate] for method in study.methods}, ["psnr", *tested]
-        )
-    ]
-    tables = [
-        Table(
-            "Measured",
-            "From the finished files. A rate is the message's bits for each sample of a lossless image, or for each "
-            "non-zero AC coefficient of a JPEG. Detectors are trained on each method's own output and tested on other "
-            "scenes, of which they need ten; 50% is guessing. In brackets, 95% intervals.",
-            summaries.shown(summary, _COLUMNS),
-        ),
-        Table(
-            "Paired differences",
-            "The first method less the second, on the same images.",
-            summaries.shown(differences, _COLUMNS),
-        ),
-        Table("Failures", "These are left out of the figures above.", failures),
-        Table(
-            "As published",
-            "The DCT paper's own figures at 0.2 bpp, from other images and another detector.",
-            published.DCT_PAPER,
-        ),
-    ]
-    panels = {
-        name: heading
-        for name, (heading, _) in _COLUMNS.items()
-        if name in ("psnr", "mse", "ssim") or name.startswith("accuracy")
-    }
-    drawn = {"Quality and detection against payload": figures.against(summary, "rate", panels), **maps}
-    return Evaluation(
-        asdict(study),
-        summary,
-        differences,
-        [row for rows in measured.values() for row in rows],
-        failures,
-        tables,
-        drawn,
-    )
+def _probes(paths: list[Path], preparation: Preparation) -> list[Cover]:
+    """The first usable cover of each format."""
+    found: dict[str | None, Cover] = {}
+    for path in paths:
+        if names.format_of(path) not in found:
+            with suppress(StegoError):
+                found[names.format_of(path)] = preparation(file_bytes(path))
+    return list(found.values())
 
 
-def _change_maps(cover: Checkpoint, stegos: dict[str, Checkpoint], rate: float) -> dict[str, bytes]:
-    if "file" not in cover.arrays:
-        return {}
-    after = {
-        method: visible(stego.arrays["file"].tobytes()) for method, stego in stegos.items() if "file" in stego.arrays
-    }
-    return {
-        f"Where each method changes the first image, at {rate:g}": figures.changes(
-            visible(cover.arrays["file"].tobytes()), after
-        )
-    }
+def _without_file(outcome: Outcome) -> Outcome:
+    return Outcome(outcome.figures, pairs.without_files(outcome.arrays))
+
+
+def _examples(conditions: list[Condition], first_image: list[Path]) -> list[Example]:
+    """Each method at its last rate."""
+    cover, *stegos = map(Outcome.load, first_image)
+    examples = []
+    for condition, stego in {one.method: (one, stego) for one, stego in zip(conditions, stegos, strict=True)}.values():
+        before, after = (pairs.file_in(cover.arrays | stego.arrays, side) for side in (COVER, STEGO))
+        if before and after:
+            examples.append(
+                Example(str(condition), dict(zip((COVER, STEGO), comparing.alike(before, after), strict=True)))
+            )
+    return examples

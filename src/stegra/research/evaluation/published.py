@@ -1,6 +1,6 @@
 """Figures as the two papers publish them. None was measured here."""
 
-from stegra.research.evaluation.results import Row
+from stegra.research.evaluation.summaries import Row
 
 _DCT_METHODS = ("PPO and DQN", "DCT baseline", "S-UNIWARD", "AdMarks", "HiDDeN")
 _DCT = {  # PSNR, SSIM, LPIPS and Xu-Net's accuracy at 0.2 bpp: Tables 1 and 2

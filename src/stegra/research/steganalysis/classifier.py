@@ -1,42 +1,19 @@
-"""Train a detector on cover and stego features, and say how sure its accuracy is."""
+"""Score images with classifiers that never saw their scenes."""
 
-import math
-from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from scipy import stats
 from sklearn.kernel_ridge import KernelRidge
-from sklearn.model_selection import GridSearchCV, GroupKFold
+from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import GridSearchCV, GroupKFold, cross_val_predict
 
-FEWEST_SCENES = 10
+_FOLDS = 10
 _RIDGES = (3e-5, 3e-4, 3e-3, 3e-2)
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """A mean over images, with its 95% interval."""
-
-    mean: float
-    low: float
-    high: float
-
-    @classmethod
-    def of(cls, values: np.ndarray) -> "Estimate":
-        mean, count = float(np.mean(values)), len(values)
-        half = (
-            float(stats.t.ppf(0.975, count - 1) * np.std(values, ddof=1)) / math.sqrt(count) if count > 1 else math.nan
-        )
-        return cls(mean, mean - half, mean + half)
 
 
 def folds(scenes: np.ndarray, count: int, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
     """(training, test) indices. A scene's cover and stego are never apart, or a detector would learn the scene."""
     return list(GroupKFold(count, shuffle=True, random_state=seed).split(scenes, groups=scenes))
-
-
-def correct(scores: np.ndarray) -> np.ndarray:
-    """Each pair's accuracy, 0, ½ or 1, from scores [pairs, (cover, stego)] that are positive for "stego"."""
-    return ((scores[:, 0] <= 0).astype(float) + (scores[:, 1] > 0)) / 2
 
 
 def cross_validated_scores(pairs: np.ndarray, scenes: np.ndarray, seed: int) -> np.ndarray:
@@ -45,8 +22,10 @@ def cross_validated_scores(pairs: np.ndarray, scenes: np.ndarray, seed: int) -> 
     centred = pairs.reshape(-1, pairs.shape[2]) - pairs.mean(axis=(0, 1))
     deviations = centred.std(axis=0)
     kernels = [_kernel(centred), _kernel(centred / (deviations + 0.05 * deviations.mean() + 1e-30))]
-    labels, groups, scores = np.tile([-1.0, 1.0], len(pairs)), scenes.repeat(2), np.empty(2 * len(pairs))
-    for training, test in folds(groups, 10, seed):
+    labels = np.tile([-1.0, 1.0], len(pairs))
+    groups = scenes.repeat(2)
+    scores = np.empty(len(labels))
+    for training, test in folds(groups, _FOLDS, seed):
         searches = [
             _ridge(kernel[np.ix_(training, training)], labels[training], groups[training]) for kernel in kernels
         ]
@@ -66,7 +45,16 @@ def _ridge(kernel: np.ndarray, labels: np.ndarray, scenes: np.ndarray) -> GridSe
     return search.fit(kernel, labels, groups=scenes)
 
 
+def scores_of_estimator(estimator: Any, pairs: np.ndarray, scenes: np.ndarray, seed: int) -> np.ndarray:
+    """Likewise with a scikit-learn estimator, for which a cover is 0 and a stego image 1."""
+    method = next((name for name in ("decision_function", "predict_proba") if hasattr(estimator, name)), "predict")
+    splits = folds(scenes.repeat(2), _FOLDS, seed)
+    labels = np.tile([0, 1], len(pairs))
+    scores = cross_val_predict(estimator, pairs.reshape(len(labels), -1), labels, cv=splits, method=method)
+    if method == "predict_proba":
+        scores = scores[:, 1]
+    return (scores if method == "decision_function" else scores - 0.5).reshape(-1, 2)
+
+
 def _separation(model: KernelRidge, kernel: np.ndarray, labels: np.ndarray) -> float:
-    """The area under the ROC curve."""
-    scores = model.predict(kernel)
-    return float(np.mean(scores[labels > 0, None] > scores[labels < 0]))
+    return roc_auc_score(labels, model.predict(kernel))

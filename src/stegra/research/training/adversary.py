@@ -11,7 +11,8 @@ from itertools import product
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from stegra.research.steganalysis.features import Plane, phases
+from stegra.imaging.planes import Plane
+from stegra.research.steganalysis.features import phases
 
 Bins = Iterator[tuple[np.ndarray, int]]
 """For each histogram, the bin of each position [height, width], and how many bins there are."""
@@ -108,7 +109,9 @@ class Adversary:
 
     def charge(self, cover: Plane, stego: Plane) -> np.ndarray:
         """What the changes add to the score at each position [height, width]. The pair is remembered for `fit`."""
-        charges, before, after, first = np.zeros(cover.values.shape, np.float32), [], [], 0
+        charges = np.zeros(cover.values.shape, np.float32)
+        before, after = [], []
+        first = 0
         for (old, count), (new, _) in zip(self.family(cover), self.family(stego), strict=True):
             moved = np.flatnonzero(old != new)
             left, entered = old.ravel()[moved], new.ravel()[moved]
@@ -125,12 +128,22 @@ class Adversary:
         self.shift += (np.concatenate(after) - self.covers[-1] - self.shift) / min(len(self.covers), _MEMORY)
         return charges
 
+    def arrays(self) -> dict[str, np.ndarray]:
+        remembered = {"covers": np.array(self.covers), "shift": np.asarray(self.shift)} if self.covers else {}
+        return remembered if self.weights is None else remembered | {"weights": self.weights}
+
+    def restore(self, arrays: dict[str, np.ndarray]) -> None:
+        self.covers.extend(arrays.get("covers", ()))
+        self.shift = arrays.get("shift", 0.0)
+        self.weights = arrays.get("weights")
+
     def fit(self) -> None:
         """Scaled so that the covers' scores have a deviation near one."""
         if len(self.covers) < 4:
             return
         covers = np.array(self.covers)
-        z, shift = (covers - covers.mean(axis=0)) / np.sqrt(len(covers)), self.shift
+        z = (covers - covers.mean(axis=0)) / np.sqrt(len(covers))
+        shift = self.shift
         ridge = _RIDGE * _COVERS / len(covers)
         direction = (shift - z.T @ np.linalg.solve(z @ z.T + ridge * np.eye(len(z)), z @ shift)) / ridge
         self.weights = direction / np.sqrt(max(direction @ shift, 1e-12))

@@ -8,8 +8,8 @@ import numpy as np
 from PIL import Image
 
 from stegra.errors import InputError, StegoError
+from stegra.imaging import view
 from stegra.imaging.folders import images_in
-from stegra.imaging.formats import pillow
 from stegra.imaging.source import file_bytes
 from stegra.research.covers import SIDE
 
@@ -18,23 +18,30 @@ _LONGEST = 768  # larger photos are shrunk to this
 
 class Photos:
     def __init__(self, folder: Path) -> None:
-        self.folder, self._paths = folder, images_in(folder)
+        self.folder = folder
+        self._paths = images_in(folder)
+        self._unreadable: set[Path] = set()
 
     def draw(self, random: np.random.Generator) -> Image.Image:
-        """A random RGB photo. Unreadable files are reported once and passed over."""
-        while self._paths:
+        """A random RGB photo. Unreadable files are reported once and passed over.
+
+        They stay in the list, so that what is drawn does not depend on what this process has met before.
+        """
+        while len(self._unreadable) < len(self._paths):
             path = self._paths[random.integers(len(self._paths))]
+            if path in self._unreadable:
+                continue
             try:
                 return _read(path)
             except StegoError as error:
                 logging.getLogger(__name__).warning("skipping %r: %s", path.name, error)
-                self._paths.remove(path)
+                self._unreadable.add(path)
         raise InputError(f"{self.folder} holds no readable images")
 
 
 @lru_cache(maxsize=1024)
 def _read(path: Path) -> Image.Image:
-    image = pillow.plain(pillow.identify(file_bytes(path))).convert("RGB")
+    image = view.as_stored(file_bytes(path), with_profile=False).image().convert("RGB")
     image.thumbnail((_LONGEST, _LONGEST), Image.Resampling.BICUBIC, reducing_gap=None)
     return image
 
@@ -42,8 +49,9 @@ def _read(path: Path) -> Image.Image:
 def grey_view(photo: Image.Image, random: np.random.Generator, contrast: float = 1) -> Image.Image:
     """A fresh cover in the DCT paper's setting: most of the photo, grey, 256 × 256, flipped and turned at random."""
     grey = np.asarray(crop(photo.convert("L").convert("F"), SIDE, Image.Resampling.BICUBIC, random))
-    view = Image.fromarray(np.clip(np.rint(128 + (grey - 128) * contrast), 0, 255).astype(np.uint8))
-    return view.transpose(Image.Transpose(turn)) if (turn := int(random.integers(8))) < 7 else view
+    image = Image.fromarray(np.clip(np.rint(128 + (grey - 128) * contrast), 0, 255).astype(np.uint8))
+    turn = int(random.integers(8))  # Pillow numbers the seven that change something
+    return image.transpose(Image.Transpose(turn)) if turn < 7 else image
 
 
 def crop(photo: Image.Image, side: int, resampling: Image.Resampling, random: np.random.Generator) -> Image.Image:

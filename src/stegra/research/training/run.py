@@ -3,20 +3,20 @@
 import atexit
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any, Protocol
 
 import numpy as np
 import torch
 from accelerate import Accelerator, PartialState
 from torch import Tensor, nn
-from tqdm import tqdm
 
 from stegra.errors import InputError, OutputError
 from stegra.nets import from_arrays, to_arrays
 from stegra.research.training.settings import Settings
-from stegra.support import output
+from stegra.support import output, progress
 from stegra.support.checkpoints import Checkpoint
 from stegra.support.tables import as_csv
 
@@ -26,11 +26,19 @@ _SECONDS_BETWEEN_SAVES = 60
 _POINTS = 200  # on a curve
 
 
-class Run:
-    """One training run, kept in a folder. Started again with the same settings, it goes on where it stopped."""
+class Memory(Protocol):
+    """State that a run needs to go on, besides its model and its optimisers."""
 
-    def __init__(self, settings: Settings, folder: Path) -> None:
-        self.settings, self.folder = settings, folder
+    def arrays(self) -> dict[str, np.ndarray]: ...
+
+    def restore(self, arrays: dict[str, np.ndarray]) -> None: ...
+
+
+class Run:
+    """One training run, kept in a folder. Started again, it goes on where it stopped, and may be made longer."""
+
+    def __init__(self, settings: Settings, folder: Path, memories: Sequence[Memory] = ()) -> None:
+        self.settings, self.folder, self.memories = settings, folder, memories
         self.accelerator = Accelerator(cpu=not torch.cuda.is_available())
         atexit.register(PartialState().destroy_process_group)  # its threads can abort an interpreter that is ending
         self.device = self.accelerator.device
@@ -46,11 +54,13 @@ class Run:
         self, total: int, model: nn.Module, *optimisers: torch.optim.Optimizer
     ) -> Iterator[tuple[int, np.random.Generator]]:
         """Each step that is still to do, with randomness that depends on the seed, the step and the process alone."""
-        first, saved = self._resume(model, optimisers), time.monotonic()
-        quiet = None if self.accelerator.is_main_process else True
-        with tqdm(range(first, total), initial=first, total=total, disable=quiet, smoothing=0) as bar:
+        first = self._resume(total, model, optimisers)
+        saved = time.monotonic()
+        with progress.bar(
+            self.accelerator.is_main_process, iterable=range(first, total), initial=first, total=total, smoothing=0
+        ) as bar:
             for step in bar:
-                random = np.random.default_rng([self.settings.seed, step, self.accelerator.process_index])
+                random = self.random(step)
                 torch.manual_seed(random.integers(1 << 62))
                 started = time.monotonic()
                 yield step, random
@@ -63,6 +73,9 @@ class Run:
                     if time.monotonic() - saved > _SECONDS_BETWEEN_SAVES or step + 1 == total:
                         self._save(step + 1, model, optimisers)
                         saved = time.monotonic()
+
+    def random(self, step: int) -> np.random.Generator:
+        return np.random.default_rng([self.settings.seed, step, self.accelerator.process_index])
 
     def log(self, **values: float | Tensor) -> None:
         for name, value in values.items():
@@ -107,18 +120,24 @@ class Run:
         for index, optimiser in enumerate(optimisers):
             for parameter, state in optimiser.state_dict()["state"].items():
                 arrays |= {f"optimiser{index}.{parameter}.{name}": value.cpu().numpy() for name, value in state.items()}
+        for index, memory in enumerate(self.memories):
+            arrays |= {f"memory{index}.{name}": array for name, array in memory.arrays().items()}
         facts = {"step": step, "settings": asdict(self.settings), "seconds": self._seconds, "curves": self.curves}
         Checkpoint("training", arrays, facts).save(self.folder / _STATE)
         output.write(self.folder / "curves.csv", as_csv(self.curves), force=True)
 
-    def _resume(self, model: nn.Module, optimisers: tuple[torch.optim.Optimizer, ...]) -> int:
+    def _resume(self, total: int, model: nn.Module, optimisers: tuple[torch.optim.Optimizer, ...]) -> int:
         exists = (self.folder / _STATE).exists()
         self.accelerator.wait_for_everyone()
         if not exists:
             return 0
         saved = Checkpoint.load(self.folder / _STATE, "training")
-        if saved.facts["settings"] != asdict(self.settings):
+        if _but_the_length(saved.facts["settings"]) != _but_the_length(asdict(self.settings)):
             raise InputError(f"{self.folder} holds a run with other settings", "choose another folder with -o")
+        if saved.facts["step"] > total:
+            raise InputError(f"{self.folder} holds a longer run than this", "choose another folder with -o")
+        for index, memory in enumerate(self.memories):
+            memory.restore(saved.part(f"memory{index}."))
         from_arrays(model, saved.part("model."))
         for index, optimiser in enumerate(optimisers):
             state: dict[int, dict[str, Tensor]] = defaultdict(dict)
@@ -128,6 +147,10 @@ class Run:
             optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
         self.curves, self._seconds = saved.facts["curves"], saved.facts["seconds"]
         return saved.facts["step"]
+
+
+def _but_the_length(settings: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in settings.items() if name not in ("steps", "episodes")}
 
 
 def anneal(optimiser: torch.optim.Optimizer, step: int, total: int, floor: float = 1e-6) -> None:

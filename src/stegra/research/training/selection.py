@@ -8,13 +8,12 @@ import torch
 from scipy.special import expit
 from torch import Tensor, nn
 
-from stegra.carriers.block_dct import BlockDct
-from stegra.carriers.coefficients import Coefficients
+from stegra.carriers.base import BlockCarrier
 from stegra.container import envelope
 from stegra.container.capacity import nominal_bytes
+from stegra.container.layouts import Plan
 from stegra.errors import InputError
 from stegra.imaging import metrics
-from stegra.methods import registry
 from stegra.methods.policies import selection
 from stegra.methods.policies.blocks import Blocks
 from stegra.methods.policies.selection import SIZES, SUMMARY, Round
@@ -82,8 +81,11 @@ class Agent(nn.Module):
 
 
 def train(folder: Path, out: Path, settings: PolicySettings) -> Checkpoint:
-    photos, run, detector = Photos(folder), Run(settings, out), XuNet.load(settings.detector or DETECTOR)
-    agent, tuner = Agent(settings), Tuner(SUMMARY, settings.replay, settings.seed)
+    photos = Photos(folder)
+    run = Run(settings, out)
+    detector = XuNet.load(settings.detector or DETECTOR)
+    agent = Agent(settings)
+    tuner = Tuner(SUMMARY, settings.replay, settings.seed)
     model = nn.ModuleList([agent, tuner]).to(run.device)
     tuning = torch.optim.Adam(tuner.dqn.online.parameters(), settings.dqn_rate)
     periods = settings.episodes // settings.period
@@ -104,7 +106,7 @@ def train(folder: Path, out: Path, settings: PolicySettings) -> Checkpoint:
             run.average([seen])
             shared = np.random.default_rng([settings.seed, step])  # every process moves the weights alike
             tuner.move(seen[:-1], float(seen[-1]), step / periods, shared)
-            for _ in range(settings.epochs * bool(tuner.dqn.seen)):
+            for _ in range(settings.epochs if tuner.dqn.seen else 0):
                 run.descend(tuner.dqn.loss(settings.batch, shared), tuning)
     return run.finish(agent.actor.frozen().checkpoint(selection.KIND))
 
@@ -116,17 +118,18 @@ def _play(photos: Photos, agent: Agent, detector: XuNet, random: np.random.Gener
         cover = Preparation(quality=85 if agent.settings.jpeg else None).of_pixels(
             grey_view(photos.draw(random), random)
         )
-        carrier = registry.choose(cover, "ppo").carrier
-        assert isinstance(carrier, BlockDct | Coefficients)
-        blocks, size = Blocks.of(carrier), nominal_bytes(cover.file, random.uniform(*_RATES))
-        need, before = (
-            selection.wanted(carrier, 8 * (size + envelope.OVERHEAD)),
-            embedding.plane(carrier, carrier.numbers).values[..., None],
-        )
+        carrier = selection.PPO.carrier(cover.file)
+        assert isinstance(carrier, BlockCarrier)
+        blocks = Blocks.of(carrier)
+        size = nominal_bytes(carrier, random.uniform(*_RATES))
+        need = selection.wanted(carrier, 8 * (size + envelope.OVERHEAD))
+        if need >= blocks.capacities.sum():
+            continue
+        before = carrier.first_plane(carrier.numbers).values[..., None]
         episodes = []
-        for _ in range(agent.settings.period * (need < blocks.room.sum())):
+        for _ in range(agent.settings.period):
             rounds = selection.rounds(blocks, need, score, random)
-            plan = selection.plan_for(carrier, np.concatenate([one.picks for one in rounds]))
+            plan = Plan(carrier.block_costs(np.concatenate([one.picks for one in rounds])))
             if stego := embedding.embedded(carrier, 3 * [plan], size, random):
                 after = stego.values[..., None]
                 outcome = (

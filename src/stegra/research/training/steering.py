@@ -9,6 +9,7 @@ import torch
 from scipy.ndimage import uniform_filter
 from torch import Tensor, nn
 
+from stegra import carriers
 from stegra.carriers.base import Carrier
 from stegra.coding.probabilities import Alphabet, Costs
 from stegra.container import envelope
@@ -16,7 +17,6 @@ from stegra.container.capacity import nominal_bytes
 from stegra.container.layouts import Plan
 from stegra.errors import InputError
 from stegra.imaging import dct
-from stegra.methods import registry
 from stegra.methods.policies.coefficient_terms import CoefficientTerms
 from stegra.methods.policies.network import Actor
 from stegra.methods.policies.pixel_terms import PixelTerms
@@ -48,18 +48,20 @@ class Episode:
 
 
 def train(folder: Path, out: Path, settings: PolicySettings) -> Checkpoint:
-    photos, run = Photos(folder), Run(settings, out)
+    photos = Photos(folder)
+    sources = _JPEG_SOURCES if settings.jpeg else _LOSSLESS_SOURCES
+    adversaries = [Adversary(gabor if settings.jpeg else textures) for _ in sources]
+    run = Run(settings, out, adversaries)
     actor, critic = Mlp(SIZES, settings.seed), Mlp((*SIZES[:-1], 1), settings.seed + 1)
     model = nn.ModuleList([actor, critic]).to(run.device)
     rates = ((actor, settings.actor_rate), (critic, settings.critic_rate))
     optimiser = torch.optim.Adam([{"params": net.parameters(), "lr": rate} for net, rate in rates])
-    sources = _JPEG_SOURCES if settings.jpeg else _LOSSLESS_SOURCES
-    adversaries = [Adversary(gabor if settings.jpeg else textures) for _ in sources]
     periods = settings.episodes // settings.period
 
     for step, random in run.steps(periods, model, optimiser):
         optimiser.param_groups[0]["lr"] = settings.actor_rate * min(2 * (1 - step / periods), 1)
-        policy, turns = actor.frozen(), np.arange(settings.period) % len(sources)
+        policy = actor.frozen()
+        turns = np.arange(settings.period) % len(sources)
         episodes = [_play(photos, policy, adversaries[turn], *sources[turn], random) for turn in turns]
         for adversary in adversaries:
             adversary.fit()
@@ -69,7 +71,8 @@ def train(folder: Path, out: Path, settings: PolicySettings) -> Checkpoint:
         )
         with torch.no_grad():
             rewards = (rewards / (rewards.std() + 1e-12)).clamp(-6, 6)
-            before, advantages = _log_density(actor(states), actions), rewards - critic(states)[:, 0]
+            before = _log_density(actor(states), actions)
+            advantages = rewards - critic(states)[:, 0]
         for _ in range(settings.epochs):
             loss, facts = clipped_loss(_log_density(actor(states), actions) - before, advantages)
             run.descend(loss + (critic(states)[:, 0] - rewards).square().mean(), optimiser)
@@ -88,20 +91,19 @@ def _play(
     """A block is charged for what it adds to the detector's score, and paid for the bits that it spares the others."""
     for _ in range(20):
         cover = Preparation(quality=quality or None).of_pixels(grey_view(photos.draw(random), random, contrast))
-        carrier = registry.choose(cover, "learned").carrier
-        steering, size = (
-            Steering(carrier, registry.base_costs(carrier)),
-            nominal_bytes(cover.file, random.uniform(*_RATES)),
-        )
+        carrier = carriers.of(cover.file)
+        steering = Steering(carrier)
+        size = nominal_bytes(carrier, random.uniform(*_RATES))
         bits = 8 * (size + envelope.OVERHEAD)
         states = steering.states(bits)
         actions = policy(states) + _EXPLORATION * random.standard_normal((len(states), SIZES[-1]), np.float32)
-        plan, carried = steering.plan(actions), np.zeros(len(carrier.numbers), np.float32)
-
+        plan = steering.plan(actions)
+        carried = np.zeros(len(carrier.numbers), np.float32)
         noted = partial(_noted, plan, carrier, bits, carried)
         if stego := embedding.embedded(carrier, [replace(plan, steer=noted)], size, random):
-            charges = adversary.charge(embedding.plane(carrier, carrier.numbers), stego)
-            exposure, (grid,) = float(charges.sum()), carrier.grids(carried)
+            charges = adversary.charge(carrier.first_plane(carrier.numbers), stego)
+            exposure = float(charges.sum())
+            (grid,) = carrier.grids(carried)
             shares = (grid if quality else dct.to_blocks(grid[..., 0])).sum(axis=(2, 3)) / carried.sum()
             reached = 256 * uniform_filter(charges, 16, mode="constant")[4::8, 4::8]  # all that a block's changes touch
             rewards = _ELASTICITY * exposure * shares - reached

@@ -21,7 +21,8 @@ _EPSILON = 1e-3
 
 
 def train(folder: Path, out: Path, settings: StegOTSettings) -> Checkpoint:
-    photos, run = Photos(folder), Run(settings, out)
+    photos = Photos(folder)
+    run = Run(settings, out)
     model = StegOT(settings.preset, settings.mcot)
     model.start_from(_batch(photos, 300, np.random.default_rng(settings.seed)).reshape(-1, PATCH))
     model.to(run.device)

@@ -4,29 +4,30 @@ import logging
 import math
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 
 from stegra.carriers.pixels import Pixels
 from stegra.container import envelope
-from stegra.container.capacity import SAFE_RATE, Capacity, changeable
+from stegra.container.capacity import SAFE_RATE, changeable
 from stegra.container.envelope import MODULI, Lock
 from stegra.container.layouts import Plan
-from stegra.container.payload import Kind, Secret, gather
-from stegra.errors import CapacityError, OutputError, in_units
-from stegra.imaging import metrics
-from stegra.imaging.cover import Cover, kind_of, open_cover
+from stegra.container.payload import Kind, Secret
+from stegra.errors import CapacityError, InputError, OutputError, in_units
+from stegra.imaging import files, metrics
+from stegra.imaging.cover import Cover, CoverOptions, open_cover
 from stegra.imaging.formats.bitmap import Bitmap
-from stegra.imaging.formats.jpeg import Jpeg
-from stegra.imaging.source import ImageSource, file_bytes
-from stegra.imaging.view import visible
-from stegra.methods import registry
+from stegra.imaging.picture import Picture
+from stegra.methods.default import DEFAULT
 from stegra.schemes import adaptive
+from stegra.schemes.base import Message
 from stegra.schemes.pictures import codec
-from stegra.schemes.pictures.picture import Picture
+from stegra.schemes.pictures.base import VISIBLE_TO_DETECTORS, PictureScheme, measured
 from stegra.schemes.pictures.rate_allocation import shared_error
-from stegra.schemes.stego import VISIBLE_TO_DETECTORS, PictureStego
+from stegra.schemes.pictures.secret import Fidelity, SecretPicture
+from stegra.schemes.stego import PictureStego, Stego
 
 log = logging.getLogger(__name__)
 
@@ -35,105 +36,139 @@ _DENSEST = 2.4  # bits a sample, which cost about 46 dB; a larger secret is comp
 _DENSEST_DEEP = 4.0  # in 16 bits the error is nothing, but coding time grows with the square of the alphabet
 _DENSEST_EXACT = 6.0
 _SMALLEST_BUDGET = 400  # bytes
-_UNCHANGED = ("the secret's own file was hidden, unchanged",)
-
-Fitted = tuple[bytes, float, tuple[str, ...]]
-"""The payload, the secret's PSNR, and notes for the user."""
+_UNCHANGED = Fidelity(math.inf, True, ("the secret's own file was hidden, unchanged",))
 
 
-def hide(
-    cover: ImageSource,
-    picture: Picture,
-    locks: Iterator[Lock],
-    balance: float,
-    lossless: bool,
-    format: str | None,
-    strip: bool,
-) -> PictureStego:
-    data, own = file_bytes(cover), gather({picture.name: picture.file})
-    opened = open_cover(data, format, strip, may_decompress=True)
-    # Changes to a decompressed JPEG are plain to a detector at any rate.
-    has_safe_rate = isinstance(opened.file, Jpeg) or not kind_of(data).lossy
-    if has_safe_rate and len(picture.file) < math.prod(opened.file.size):  # a larger one is not worth trying
-        with suppress(CapacityError):
-            return _as_message(opened, own.pack(), locks, math.inf, _UNCHANGED)
-    if isinstance(opened.file, Jpeg) and format is None:
-        opened, has_safe_rate = open_cover(data, "png", strip, may_decompress=True), False
-    if isinstance(opened.file, Bitmap):
-        carrier = Pixels(opened.file, fold=False)
-        payload, quality, notes = _fitted(carrier, picture, own, balance, lossless)
-        if has_safe_rate and 8 * len(payload) < SAFE_RATE * len(carrier.numbers):
+@dataclass(frozen=True)
+class _Fitted:
+    payload: bytes
+    fidelity: Fidelity
+
+
+@dataclass(frozen=True)
+class Coded(PictureScheme):
+    balance: float = 0
+    lossless: bool = False
+    kinds = (Kind.PICTURE,)
+
+    def configured(self, balance: float, lossless: bool, weights: Path | None) -> "Coded":
+        if weights:
+            raise InputError("weights belong to the stegot method")
+        if not abs(balance) <= WIDEST_BALANCE:
+            raise InputError(f"the balance must lie within ±{WIDEST_BALANCE} dB, not {balance}")
+        return Coded(balance, lossless)
+
+    def variant(self, text: str) -> "Coded":
+        if text == "lossless":
+            return Coded(lossless=True)
+        try:
+            return self.configured(float(text), False, None)
+        except ValueError:
+            raise InputError(f"coded takes a balance or lossless, not {text!r}") from None
+
+    def reveal(self, message: Message, weights: Path | None) -> Picture:
+        return codec.unpack(Secret.unpack(message.payload).content)
+
+    def hide(self, cover: bytes, secret: SecretPicture, locks: Iterator[Lock], options: CoverOptions) -> PictureStego:
+        """The first that applies: the secret's own file at the safe rate, a compressed one at that rate, or densely."""
+        opened = open_cover(cover, options, may_decompress=True)
+        safe = _for_the_safe_rate(cover, opened)
+        if safe and len(secret.file) < math.prod(safe.file.size):  # a larger one is not worth trying
             with suppress(CapacityError):
-                return _as_message(opened, payload, locks, quality, notes)
-        return _densely(carrier, payload, locks, quality, (*opened.notes, *notes))
-    if lossless:
-        raise OutputError("a JPEG cannot hold this secret's exact pixels", "name the output .png")
-    budget = _checked(Capacity.of(registry.choose(opened, None).carrier, None).payload - 1)
-    payload, quality, notes = _recompressed(picture, codec.lossy(picture.image, 0, budget))
-    return _as_message(opened, payload, locks, quality, (*notes, "a .png output would hold much more of it"))
+                return measured(cover, _at_the_safe_rate(safe, secret.as_file().pack(), locks), _UNCHANGED)
+        if not isinstance(opened.file, Bitmap):
+            if options.format == "jpeg":
+                return self._in_a_jpeg(cover, safe or opened, secret, locks)
+            opened = open_cover(cover, replace(options, format="png"), may_decompress=True)
+            safe = None
+        assert isinstance(opened.file, Bitmap)
+        carrier = Pixels(opened.file, fold=False)
+        fitted = self._fitted(carrier, secret)
+        if safe and 8 * len(fitted.payload) < SAFE_RATE * len(carrier.numbers):
+            with suppress(CapacityError):
+                return measured(cover, _at_the_safe_rate(safe, fitted.payload, locks), fitted.fidelity)
+        return measured(cover, _densely(opened, carrier, fitted.payload, locks), fitted.fidelity)
+
+    def _in_a_jpeg(self, cover: bytes, opened: Cover, secret: SecretPicture, locks: Iterator[Lock]) -> PictureStego:
+        budget = _checked(adaptive.capacity_of(DEFAULT.carrier(opened.file), DEFAULT, None).payload - 1)
+        fitted = self._smallest(secret, 0 if self.lossless else None, budget)
+        if len(fitted.payload) > budget + 1:
+            raise OutputError("a JPEG cannot hold this secret's exact pixels", "name the output .png")
+        stego = _at_the_safe_rate(opened, fitted.payload, locks)
+        if not fitted.fidelity.is_exact:
+            stego = replace(stego, notes=(*stego.notes, "a .png output would hold much more of the secret"))
+        return measured(cover, stego, fitted.fidelity)
+
+    def _fitted(self, carrier: Pixels, secret: SecretPicture) -> _Fitted:
+        samples = changeable(carrier)
+        level = carrier.high / 255
+        if self.lossless:
+            densest = _DENSEST_EXACT
+        elif level > 1:
+            densest = _DENSEST_DEEP
+        else:
+            densest = _DENSEST + self.balance / 12
+        budget = _checked(int(densest * samples / 8) - envelope.OVERHEAD - 1)
+        log.info("compressing the secret")
+        mse: float | None = 0
+        if not self.lossless:
+            mse, bits = shared_error(secret.picture, samples, 10 ** (-self.balance / 10) / level**2)
+            if len(secret.as_file().content) <= min(bits / 8, budget):
+                return _Fitted(secret.as_file().pack(), _UNCHANGED)
+            if bits > 10 * budget:  # so far over that trying would waste time
+                mse = None
+        fitted = self._smallest(secret, mse, budget)
+        if len(fitted.payload) > budget + 1:
+            raise CapacityError(
+                f"the secret needs {in_units(len(fitted.payload))}, but the cover holds {in_units(budget)}",
+                "choose a larger cover, or go without --lossless" if self.lossless else "choose a larger cover",
+            )
+        return fitted
+
+    def _smallest(self, secret: SecretPicture, mse: float | None, budget: int) -> _Fitted:
+        """At an error of `mse`, or with None as well as fits. The secret's own file wins wherever it is as small."""
+        own = secret.as_file()
+        picture = secret.picture.in_8_bits()
+        if self.lossless and not picture.is_whole:
+            return _Fitted(own.pack(), _UNCHANGED)
+        packed = codec.exact(picture) if mse == 0 else None
+        if packed is None or (len(packed.data) > budget and not self.lossless):
+            packed = codec.lossy(picture, mse, budget)
+        if len(own.content) <= len(packed.data):
+            return _Fitted(own.pack(), _UNCHANGED)
+        return _recompressed(secret, packed)
 
 
-def _as_message(
-    cover: Cover, payload: bytes, locks: Iterator[Lock], secret_psnr: float, notes: tuple[str, ...]
-) -> PictureStego:
-    stego = adaptive.hide_payload(cover, payload, locks)
-    stego_psnr = metrics.errors(visible(cover.file.data), visible(stego.data)).psnr
-    return PictureStego(
-        **vars(replace(stego, notes=stego.notes + notes)), stego_psnr=stego_psnr, secret_psnr=secret_psnr
-    )
+CODED = Coded()
 
 
-def _densely(
-    carrier: Pixels, payload: bytes, locks: Iterator[Lock], secret_psnr: float, notes: tuple[str, ...]
-) -> PictureStego:
-    format, rate = carrier.bitmap.format, 8 * (len(payload) + envelope.OVERHEAD) / changeable(carrier)
-    data, numbers = adaptive.embed_checked(carrier, format, _plans(carrier, rate), payload, locks)
-    stego_psnr = metrics.errors(carrier.planes, numbers.reshape(carrier.planes.shape)).psnr + 20 * math.log10(
-        carrier.high / 255
-    )
-    changes, notes = int(np.count_nonzero(numbers != carrier.numbers)), (*notes, VISIBLE_TO_DETECTORS)
-    return PictureStego(
-        data, format, "coded", rate, "sample", changes, notes, stego_psnr=stego_psnr, secret_psnr=secret_psnr
-    )
+def _for_the_safe_rate(cover: bytes, opened: Cover) -> Cover | None:
+    """Changes to a decompressed JPEG are plain to a detector at any rate."""
+    is_decompressed = isinstance(opened.file, Bitmap) and files.kind_of(cover).is_lossy
+    return None if is_decompressed else opened
 
 
-def _fitted(carrier: Pixels, picture: Picture, own: Secret, balance: float, lossless: bool) -> Fitted:
-    samples, level = changeable(carrier), carrier.high / 255
-    densest = _DENSEST_EXACT if lossless else _DENSEST_DEEP if level > 1 else _DENSEST + balance / 12
-    budget = _checked(int(densest * samples / 8) - envelope.OVERHEAD - 1)
-    log.info("compressing the secret")
-    mse, bits = (0, 0) if lossless else shared_error(picture.image, samples, 10 ** (-balance / 10) / level**2)
-    fitted = _smallest(picture, own, mse, bits, budget, lossless)
-    if len(fitted[0]) > budget + 1:
-        raise CapacityError(
-            f"the secret needs {in_units(len(fitted[0]))}, but the cover holds {in_units(budget)}",
-            "choose a larger cover" + ", or go without --lossless" * lossless,
-        )
-    return fitted
+def _at_the_safe_rate(cover: Cover, payload: bytes, locks: Iterator[Lock]) -> Stego:
+    return adaptive.hide_payload(cover, payload, locks, DEFAULT, None)
 
 
-def _smallest(picture: Picture, own: Secret, mse: float, bits: float, budget: int, lossless: bool) -> Fitted:
-    """The secret's own file wins wherever it is about as small."""
-    if (len(own.content) <= min(bits / 8, budget)) or (lossless and not picture.is_whole):
-        return own.pack(), math.inf, _UNCHANGED
-    packed = codec.exact(picture.image) if mse == 0 else None
-    if packed is None or (len(packed.data) > budget and not lossless):
-        packed = codec.lossy(picture.image, mse * (bits < 10 * budget), budget)
-    return (
-        (own.pack(), math.inf, _UNCHANGED) if len(own.content) <= len(packed.data) else _recompressed(picture, packed)
-    )
+def _densely(cover: Cover, carrier: Pixels, payload: bytes, locks: Iterator[Lock]) -> Stego:
+    rate = 8 * (len(payload) + envelope.OVERHEAD) / changeable(carrier)
+    data, numbers = adaptive.embed_checked(carrier, _plans(carrier, rate), payload, locks)
+    changes = int(np.count_nonzero(numbers != carrier.numbers))
+    notes = (*cover.notes_once_written(), VISIBLE_TO_DETECTORS)
+    return Stego(data, cover.file.format, "coded", rate, "sample", changes, notes, VISIBLE_TO_DETECTORS)
 
 
-def _recompressed(picture: Picture, packed: codec.Packed) -> Fitted:
-    quality, (width, height) = picture.psnr(codec.unpack(packed.data)), packed.size
-    notes = [
-        f"the secret was recompressed to {in_units(len(packed.data))}" + ", with its exact pixels" * math.isinf(quality)
-    ]
-    if packed.size != picture.image.size:
-        notes.append(f"it was shrunk to {width:,} × {height:,} first, and comes back enlarged to its own size")
-    if not picture.is_whole:
-        notes.append("it comes back as one still picture, in 8-bit grey or RGB")
-    return Secret(Kind.PICTURE, packed.data).pack(compress=False), quality, tuple(notes)
+def _recompressed(secret: SecretPicture, packed: codec.Packed) -> _Fitted:
+    fidelity = secret.fidelity(codec.unpack(packed.data))
+    notes = [f"the secret was recompressed to {in_units(len(packed.data))}"]
+    if fidelity.is_exact:
+        notes[0] += ", with its exact pixels"
+    if packed.size != secret.picture.size:
+        notes.append("it was shrunk to {:,} × {:,} first, and comes back enlarged to its own size".format(*packed.size))
+    payload = Secret(Kind.PICTURE, packed.data).pack(compress=False)
+    return _Fitted(payload, replace(fidelity, notes=(*notes, *fidelity.notes)))
 
 
 def _checked(budget: int) -> int:
@@ -149,6 +184,9 @@ def _plans(carrier: Pixels, rate: float) -> Iterator[Plan]:
     channels = carrier.planes.shape[2]
     weights = np.sqrt(np.diag(metrics.COLOUR_METRIC)) if channels == 3 and rate < 4 else np.ones(channels)
     costs = carrier.costs(np.tile(weights.astype(np.float32), len(carrier.numbers) // channels))
-    wide_enough = [modulus for modulus in MODULI if modulus >= min(1.5 * 2**rate + (rate > 0.8), MODULI[-1])]
+    least = 1.5 * 2**rate
+    if rate > 0.8:
+        least += 1
+    wide_enough = [modulus for modulus in MODULI if modulus >= min(least, MODULI[-1])]
     for modulus in wide_enough[:4]:
         yield from 2 * [Plan(costs, modulus)]

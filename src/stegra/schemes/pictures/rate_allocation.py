@@ -1,10 +1,8 @@
 """The one rule that shares the error between the stego image and the secret."""
 
-import math
-
 import numpy as np
-from PIL import Image
 
+from stegra.imaging.picture import Picture
 from stegra.schemes.pictures import codec
 
 _STEGO_WEIGHT = 1.5
@@ -19,13 +17,13 @@ _CHANCES /= _CHANCES.sum(axis=1, keepdims=True)
 _STEGO_BITS, _STEGO_ERRORS = -(_CHANCES * np.log2(_CHANCES)).sum(axis=1), _CHANCES @ _STEPS**2
 
 
-def shared_error(secret: Image.Image, cover_samples: int, weight: float) -> tuple[float, float]:
+def shared_error(secret: Picture, cover_samples: int, weight: float) -> tuple[float, float]:
     """The secret's MSE (0 for lossless) that minimises it plus 1.5 × `weight` times the stego's, and about its bits.
 
     One probe fixes the secret's curve of bits b for each sample against error e: exp(b / 1.1) − 1 ∝ e^−0.656. That is
     half a bit for each halving of the error where the picture is rich, and less where it is smooth.
     """
-    samples = math.prod(secret.size) * len(secret.mode.removesuffix("A"))
+    samples = secret.colour.size
     probed = codec.bits_at(secret, _PROBE_ERROR) / samples
     lossy = 1.1 * np.log1p(np.expm1(probed / 1.1) * (_ERRORS / _PROBE_ERROR) ** -0.656)
     errors, bits = np.append(0, _ERRORS), samples * np.append(lossy[0] + _EXACT_BITS, lossy)

@@ -2,12 +2,13 @@
 
 import logging
 import math
-import os
 import struct
-from dataclasses import astuple, dataclass
+from collections.abc import Iterator
+from dataclasses import astuple, dataclass, replace
 from functools import lru_cache
 from itertools import repeat
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PIL import Image
@@ -19,25 +20,30 @@ from stegra.container.layouts import Plan
 from stegra.container.payload import Kind, Secret, malformed
 from stegra.crypto import keys
 from stegra.errors import CapacityError, InputError, OutputError
-from stegra.imaging import dct, metrics
-from stegra.imaging.cover import Cover, open_cover, read
-from stegra.imaging.formats import pillow
+from stegra.imaging import colour_spaces, conversion, dct, files
+from stegra.imaging.cover import Cover, CoverOptions, converted, open_cover
+from stegra.imaging.files import ImageFile
 from stegra.imaging.formats.bitmap import Bitmap
-from stegra.imaging.source import ImageSource
-from stegra.nets.stegot import tiles
-from stegra.nets.stegot.model import StegOT
+from stegra.imaging.picture import Picture
 from stegra.schemes import adaptive
-from stegra.schemes.pictures.picture import Picture, resized, scaled, split
-from stegra.schemes.stego import VISIBLE_TO_DETECTORS, PictureStego
+from stegra.schemes.base import Message
+from stegra.schemes.pictures.base import VISIBLE_TO_DETECTORS, PictureScheme, measured
+from stegra.schemes.pictures.secret import SecretPicture, resized, scaled, split
+from stegra.schemes.stego import PictureStego, Stego
+from stegra.support import extras
 from stegra.support.checkpoints import SHIPPED, Checkpoint
 
+if TYPE_CHECKING:
+    from stegra.nets.stegot.model import StegOT
+
 log = logging.getLogger(__name__)
+
+DEFAULT_WEIGHTS = SHIPPED / "stegot.safetensors"
 
 _HEADER = struct.Struct(">HHHHB8s")
 _MODES = ("L", "LA", "RGB", "RGBA")
 _FEWEST_PATCHES = 16
-
-Weights = str | os.PathLike[str] | None
+_SAMPLES_PER_HEADER_BYTE = 64  # the header's changes are noise to the revealer, so a long profile needs a large cover
 
 
 @dataclass(frozen=True)
@@ -48,152 +54,187 @@ class Header:
     sent_height: int
     channels: int
     identity: bytes
+    profile: bytes = b""
+
+    @property
+    def layers(self) -> int:
+        """The alpha travels as a second picture, below the colour."""
+        return 2 if self.channels % 2 == 0 else 1
 
     @property
     def grid(self) -> tuple[int, int]:
-        """In patches. The alpha travels as a second picture, below the colour."""
-        return -(-self.sent_height // 8) * (2 - self.channels % 2), -(-self.sent_width // 8)
+        """In patches."""
+        return -(-self.sent_height // 8) * self.layers, -(-self.sent_width // 8)
+
+    def pack(self) -> bytes:
+        *fields, profile = astuple(self)
+        kind = Kind.STEGOT_WITH_PROFILE if profile else Kind.STEGOT
+        return Secret(kind, _HEADER.pack(*fields) + profile).pack(compress=bool(profile))
+
+    @classmethod
+    def unpack(cls, payload: bytes) -> "Header":
+        content = Secret.unpack(payload).content
+        if len(content) < _HEADER.size:
+            raise malformed()
+        header = cls(*_HEADER.unpack_from(content))
+        if 0 in astuple(header) or header.channels > 4:
+            raise malformed()
+        limits.check_dimensions(header.width, header.height)
+        mode = _MODES[header.channels - 1].removesuffix("A")
+        return replace(header, profile=colour_spaces.fitting(content[_HEADER.size :], mode))
 
 
-def load(weights: Weights) -> tuple[StegOT, bytes]:
+@dataclass(frozen=True)
+class Stegot(PictureScheme):
+    weights: Path = DEFAULT_WEIGHTS
+    bypass: bool = False
+    """Use the closed form alone, without the U-Nets."""
+    kinds = (Kind.STEGOT, Kind.STEGOT_WITH_PROFILE)
+
+    def configured(self, balance: float, lossless: bool, weights: Path | None) -> "Stegot":
+        if balance or lossless:
+            raise InputError("balance and lossless belong to the coded method")
+        return Stegot(weights or DEFAULT_WEIGHTS)
+
+    def variant(self, text: str) -> "Stegot":
+        return Stegot(bypass=True) if text == "bypass" else Stegot(Path(text))
+
+    def hide(self, cover: bytes, secret: SecretPicture, locks: Iterator[Lock], options: CoverOptions) -> PictureStego:
+        model, identity = load(self.weights)
+        from stegra.nets.stegot import tiles
+
+        opened = _colour_cover(cover, options)
+        assert isinstance(opened.file, Bitmap)
+        carrier = Pixels(opened.file, fold=False)
+        before = carrier.planes
+        picture, header = _fitted(secret.picture.in_8_bits(), len(usable(carrier)), identity)
+        lock = next(locks)
+        log.info("running the hiding network")
+        stacked = _stacked(picture.image(), header)
+        carrier.replace(tiles.conceal(model, before, usable(carrier), stacked, _scrambling(lock.key), self.bypass))
+        data, numbers = adaptive.embed_checked(carrier, [Plan(carrier.uniform_costs())], header.pack(), repeat(lock))
+        changes = int(np.count_nonzero(numbers != before.ravel()))
+        log.info("reading the picture back")
+        fidelity = secret.fidelity(self.recover(files.read(data, opened.file.format), header, lock.key, model))
+        notes = [
+            *opened.notes_once_written(),
+            "the picture is scrambled with the key, but not encrypted",
+            VISIBLE_TO_DETECTORS,
+        ]
+        if (header.sent_width, header.sent_height) != picture.size:
+            notes.insert(
+                0, f"the secret was shrunk to {header.sent_width:,} × {header.sent_height:,}, and comes back enlarged"
+            )
+        rate = 8 * 192 * math.prod(header.grid) / before.size
+        stego = Stego(data, opened.file.format, "stegot", rate, "sample", changes, tuple(notes), VISIBLE_TO_DETECTORS)
+        del carrier, before, numbers, stacked  # measuring a large image needs their memory
+        return measured(cover, stego, fidelity)
+
+    def reveal(self, message: Message, weights: Path | None) -> Picture:
+        header = Header.unpack(message.payload)
+        return self.recover(message.file, header, message.key, model_with(header.identity, weights))
+
+    def recover(self, file: ImageFile | None, header: Header, key: bytes, model: "StegOT") -> Picture:
+        from stegra.nets.stegot import tiles
+
+        if not isinstance(file, Bitmap) or file.colour_channels != 3:
+            raise malformed()
+        carrier = Pixels(file, fold=False)
+        if math.prod(header.grid) > len(usable(carrier)):
+            raise malformed()
+        stacked = tiles.recover(model, carrier.planes, usable(carrier), header.grid, _scrambling(key), self.bypass)
+        colour, *alpha = [
+            resized(Image.fromarray(layer[: header.sent_height, : header.sent_width]), (header.width, header.height))
+            for layer in np.split(stacked, header.layers)
+        ]
+        image = colour.convert(_MODES[header.channels - 1].removesuffix("A"))
+        if alpha:  # what was clear or opaque is so again
+            image.putalpha(alpha[0].convert("L").point([0] * 4 + list(range(4, 252)) + [255] * 4))
+        return Picture(np.atleast_3d(np.asarray(image)), header.profile)
+
+
+STEGOT = Stegot()
+
+
+def load(weights: Path) -> tuple["StegOT", bytes]:
     """A model and its identity."""
-    path = Path(weights or SHIPPED / "stegot.safetensors")
-    return _load(path.resolve(), path.stat().st_mtime_ns if path.exists() else 0)
+    extras.require("neural", "StegOT")
+    try:
+        changed = weights.stat().st_mtime_ns
+    except OSError as error:
+        raise InputError(f"cannot read {weights}: {error.strerror}") from None
+    return _load(weights.resolve(), changed)
 
 
 @lru_cache(maxsize=4)
-def _load(path: Path, changed: int) -> tuple[StegOT, bytes]:
+def _load(path: Path, changed: int) -> tuple["StegOT", bytes]:
+    from stegra.nets.stegot.model import StegOT
+
     checkpoint = Checkpoint.load(path, "stegot")
     return StegOT.of(checkpoint), checkpoint.identity()
 
 
-def hide(
-    source: ImageSource,
-    picture: Picture,
-    lock: Lock,
-    weights: Weights,
-    format: str | None,
-    strip: bool,
-    bypass: bool = False,
-) -> PictureStego:
-    (model, identity), cover = load(weights), _colour_cover(source, format, strip)
-    assert isinstance(cover.file, Bitmap)
-    carrier = Pixels(cover.file, fold=False)
-    header, before = _fitted(picture.image, len(usable(carrier)), identity), carrier.planes
-    log.info("running the hiding network")
-    carrier.replace(
-        tiles.conceal(model, before, usable(carrier), _stacked(picture.image, header), scrambling(lock.key), bypass)
+def model_with(identity: bytes, weights: Path | None) -> "StegOT":
+    """Among the user's model and all the shipped ones."""
+    shipped = sorted(SHIPPED.glob("stegot*.safetensors"))
+    for path in [weights, *shipped] if weights else shipped:
+        model, found = load(path)
+        if found == identity:
+            return model
+    raise InputError(
+        f"the picture was hidden with other StegOT weights ({identity.hex()}) than any at hand",
+        "ask the sender for the weights file, and name it with --weights",
     )
-    data, changes, stego_psnr = _sealed(carrier, before, header, lock)
-    log.info("reading the picture back")
-    quality = picture.psnr(recover(read(data, cover.file.format), header, lock.key, model, bypass))
-    notes = [*cover.notes, "the picture is scrambled with the key, but not encrypted", VISIBLE_TO_DETECTORS]
-    if (header.sent_width, header.sent_height) != picture.image.size:
-        notes.insert(
-            0,
-            f"the secret was shrunk to {header.sent_width:,} × {header.sent_height:,}, and comes back enlarged",
-        )
-    rate = 8 * 192 * math.prod(header.grid) / before.size
-    return PictureStego(
-        data,
-        cover.file.format,
-        "stegot",
-        rate,
-        "sample",
-        changes,
-        tuple(notes),
-        stego_psnr=stego_psnr,
-        secret_psnr=quality,
-    )
-
-
-def _sealed(carrier: Pixels, before: np.ndarray, header: Header, lock: Lock) -> tuple[bytes, int, float]:
-    """The file with the header in it, and its changes and PSNR against the cover."""
-    plan = Plan(carrier.costs(np.ones(len(carrier.numbers), np.float32)))
-    payload = Secret(Kind.STEGOT, _HEADER.pack(*astuple(header))).pack(compress=False)
-    data, numbers = adaptive.embed_checked(carrier, carrier.bitmap.format, [plan], payload, repeat(lock))
-    after = numbers.reshape(before.shape)
-    return data, int(np.count_nonzero(after != before)), metrics.errors(before, after).psnr
-
-
-def reveal(file: object, content: bytes, key: bytes, weights: Weights) -> Image.Image:
-    header, (model, identity) = header_of(content), load(weights)
-    if identity != header.identity:
-        raise InputError(
-            f"the picture was hidden with other StegOT weights ({header.identity.hex()}) than these ({identity.hex()})",
-            "ask the sender for the weights file, and name it with --weights",
-        )
-    return recover(file, header, key, model)
-
-
-def header_of(content: bytes) -> Header:
-    if len(content) != _HEADER.size or 0 in astuple(header := Header(*_HEADER.unpack(content))) or header.channels > 4:
-        raise malformed()
-    limits.check_dimensions(header.width, header.height)
-    return header
-
-
-def recover(file: object, header: Header, key: bytes, model: StegOT, bypass: bool = False) -> Image.Image:
-    if not isinstance(file, Bitmap) or file.colour.shape[2] != 3:
-        raise malformed()
-    carrier = Pixels(file, fold=False)
-    if math.prod(header.grid) > len(usable(carrier)):
-        raise malformed()
-    stacked = tiles.recover(model, carrier.planes, usable(carrier), header.grid, scrambling(key), bypass)
-    parts = [
-        resized(Image.fromarray(part[: header.sent_height, : header.sent_width]), (header.width, header.height))
-        for part in np.split(stacked, 2 - header.channels % 2)
-    ]
-    image = parts[0].convert(_MODES[header.channels - 1].removesuffix("A"))
-    if len(parts) > 1:  # what was clear or opaque is so again
-        image.putalpha(parts[1].convert("L").point(lambda value: 0 if value < 4 else 255 if value > 251 else value))
-    return image
-
-
-def scrambling(key: bytes) -> bytes:
-    return keys.subkey(key, "stegot")
 
 
 def usable(carrier: Pixels) -> np.ndarray:
     """The whole patches that have no fully transparent pixel."""
-    shown = np.broadcast_to(True, carrier.planes.shape[:2]) if carrier.clear is None else ~carrier.clear
-    blocks = dct.to_blocks(shown)
-    return np.arange(math.prod(blocks.shape[:2])) if carrier.clear is None else np.flatnonzero(blocks.all(axis=(2, 3)))
+    if carrier.clear is None:
+        return np.arange(math.prod(dct.to_blocks(carrier.planes).shape[:2]))
+    return np.flatnonzero(~dct.to_blocks(carrier.clear).any(axis=(2, 3)))
 
 
-def _colour_cover(source: ImageSource, format: str | None, strip: bool) -> Cover:
-    if format == "jpeg":
+def _scrambling(key: bytes) -> bytes:
+    return keys.subkey(key, "stegot")
+
+
+def _colour_cover(data: bytes, options: CoverOptions) -> Cover:
+    """The networks work on 8-bit RGB."""
+    if options.format == "jpeg":
         raise OutputError("JPEG compression would destroy a picture that StegOT hides", "name the output .png")
-    cover = open_cover(source, format or "png", strip, may_decompress=True)
+    options = replace(options, format=options.format or "png")
+    cover = open_cover(data, options, may_decompress=True)
     file = cover.file
     assert isinstance(file, Bitmap)
-    if file.colour.shape[2] == 3 and file.samples.dtype == np.uint8 and file.clear_colour is None:
+    is_plain = file.clear_colour is None and not file.is_premultiplied
+    if file.colour_channels == 3 and file.samples.dtype == np.uint8 and is_plain:
         return cover
-    image = pillow.plain(pillow.upright(pillow.identify(file.data)))
-    if image.mode.startswith("L"):
-        image = image.convert(image.mode.replace("L", "RGB"))
-        image.info.pop("icc_profile", None)
-    return Cover(
-        read(pillow.encode(image, file.format), file.format), (*cover.notes, "the cover was converted to 8-bit RGB")
-    )
+    picture, tags = conversion.opened(data)
+    if picture.is_grey:
+        tags = replace(tags, png_colour_space=())
+    rgb = converted(picture.in_8_bits().in_rgb(), tags, files.kind_of(data), options)
+    return rgb.noting("the cover was converted to 8-bit RGB")
 
 
-def _fitted(image: Image.Image, room: int, identity: bytes) -> Header:
-    """The largest size, up to the picture's own, whose patches the cover has room for."""
-    if room < _FEWEST_PATCHES:
+def _fitted(picture: Picture, patches: int, identity: bytes) -> tuple[Picture, Header]:
+    """At the largest size, up to the picture's own, that fits in so many of the cover's patches."""
+    if patches < _FEWEST_PATCHES:
         raise CapacityError("the cover is too small, or too transparent, to hold a picture", "choose a larger photo")
-    channels = len(image.mode)
-    factor = min(math.sqrt(64 * room / math.prod(image.size) / (2 - channels % 2)), 1)
-    while math.prod((header := Header(*image.size, *scaled(image.size, factor), channels, identity)).grid) > room:
+    header = Header(*picture.size, *picture.size, picture.samples.shape[2], identity, picture.profile)
+    if _SAMPLES_PER_HEADER_BYTE * len(header.pack()) > 192 * patches:
+        picture = picture.in_srgb()
+        header = replace(header, profile=b"")
+    factor = min(math.sqrt(64 * patches / math.prod(picture.size) / header.layers), 1)
+    while True:
+        width, height = scaled(picture.size, factor)
+        header = replace(header, sent_width=width, sent_height=height)
+        if math.prod(header.grid) <= patches:
+            return picture, header
         factor *= 0.998
-    return header
 
 
 def _stacked(image: Image.Image, header: Header) -> np.ndarray:
-    size, padding = (
-        (header.sent_width, header.sent_height),
-        ((0, -header.sent_height % 8), (0, -header.sent_width % 8), (0, 0)),
-    )
-    return np.vstack(
-        [np.pad(np.asarray(resized(part, size).convert("RGB")), padding, "edge") for part in split(image) if part]
-    )
+    size = (header.sent_width, header.sent_height)
+    padding = ((0, -header.sent_height % 8), (0, -header.sent_width % 8), (0, 0))
+    layers = [np.asarray(resized(layer, size).convert("RGB")) for layer in split(image) if layer]
+    return np.vstack([np.pad(layer, padding, "edge") for layer in layers])

@@ -2,16 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
+from PIL import Image
 
+from stegra.carriers.base import Carrier
 from stegra.carriers.coefficients import Coefficients
 from stegra.carriers.pixels import Pixels
-from stegra.imaging import dct
-from stegra.imaging.cover import Cover, read
+from stegra.imaging import conversion, dct, files
+from stegra.imaging.cover import Cover, CoverOptions, converted
 from stegra.imaging.formats import pillow
 from stegra.imaging.formats.bitmap import Bitmap
 from stegra.imaging.formats.jpeg import Jpeg
+from stegra.imaging.picture import Picture
 from stegra.schemes.robust.spectrum import synthesise
 from stegra.support.threads import parallel_map
 
@@ -21,39 +25,49 @@ _COARSEST = 24  # a JPEG whose lowest frequencies have larger steps would turn b
 
 @dataclass(frozen=True)
 class Canvas:
-    original: bytes
-    write: Callable[[np.ndarray], tuple[bytes, int]]
-    """A change of spectrum -> the file, and how many of its numbers differ."""
-    wet: np.ndarray | None
-    notes: tuple[str, ...]
+    cover: Cover
+    carrier: Carrier
+    changed: Callable[[np.ndarray], np.ndarray]
+    """A change of spectrum -> the carrier's numbers."""
+    shown: Callable[[np.ndarray], Image.Image]
+    """The carrier's numbers -> the picture as it is stored."""
+    wet: np.ndarray | None = None
+    """[height, width]: the pixels that must not change."""
 
 
 def of(cover: Cover) -> Canvas:
-    file, notes, image = cover.file, cover.notes, pillow.identify(cover.file.data)
-    if image.mode == "CMYK" or (isinstance(file, Jpeg) and not _has_fine_luma(file, image.info.get("adobe_transform"))):
-        data = pillow.encode(pillow.plain(image), "jpeg" if isinstance(file, Jpeg) else file.format)
-        file, notes = (
-            read(data, file.format),
-            (*notes, "the cover was saved afresh, in a form that can take a faint change"),
-        )
+    file = cover.file
+    if not (file.colour_channels < 4 if isinstance(file, Bitmap) else _has_fine_luma(file)):
+        cover = _saved_afresh(cover)
+        file = cover.file
     if isinstance(file, Bitmap):
         pixels = Pixels(file)
-        return Canvas(file.data, lambda change: _onto_pixels(pixels, change), pixels.wet_pixels(), notes)
+
+        def shown(numbers: np.ndarray) -> Image.Image:
+            return Picture(pixels.samples(numbers)[..., : pixels.file.colour_channels]).image()
+
+        return Canvas(cover, pixels, partial(_onto_pixels, pixels), shown, pixels.wet_pixels())
     coefficients = Coefficients(file)
-    return Canvas(file.data, lambda change: _onto_coefficients(coefficients, change), None, notes)
+
+    def decoded(numbers: np.ndarray) -> Image.Image:
+        return pillow.load(
+            pillow.identify(file.data if numbers is coefficients.numbers else coefficients.write(numbers))
+        )
+
+    return Canvas(cover, coefficients, partial(_onto_coefficients, coefficients), decoded)
 
 
-def _has_fine_luma(jpeg: Jpeg, transform: int | None) -> bool:
+def _saved_afresh(cover: Cover) -> Cover:
+    data = cover.file.data
+    options = CoverOptions(cover.file.format, keep_location=True)  # it has gone already, unless it is to stay
+    afresh = converted(*conversion.opened(data), files.kind_of(data), options)
+    return afresh.noting(*cover.notes, "the cover was saved afresh, in a form that can take a faint change")
+
+
+def _has_fine_luma(jpeg: Jpeg) -> bool:
     first = jpeg.components[0]
-    is_rgb = len(jpeg.components) > 1 and (transform == 0 or first.name == ord("R"))
     is_full = all(first.across >= other.across and first.down >= other.down for other in jpeg.components)
-    return (
-        is_full
-        and not is_rgb
-        and not first.missing_bits.any()
-        and first.steps.min() > 0
-        and first.steps[:2, :2].max() <= _COARSEST
-    )
+    return jpeg.has_luma and is_full and not first.missing_bits.any() and first.steps[:2, :2].max() <= _COARSEST
 
 
 def _rounded(change: np.ndarray, top: int) -> np.ndarray:
@@ -61,8 +75,9 @@ def _rounded(change: np.ndarray, top: int) -> np.ndarray:
     return np.floor(change + np.random.default_rng(top).random(change.shape, np.float32)).astype(np.int32)
 
 
-def _onto_pixels(carrier: Pixels, change: np.ndarray) -> tuple[bytes, int]:
-    planes, wet = carrier.planes.copy(), carrier.wet_pixels()
+def _onto_pixels(carrier: Pixels, change: np.ndarray) -> np.ndarray:
+    planes = carrier.planes.copy()
+    wet = carrier.wet_pixels()
 
     def fill(top: int) -> None:
         rows = slice(top, top + _STRIP)
@@ -72,15 +87,17 @@ def _onto_pixels(carrier: Pixels, change: np.ndarray) -> tuple[bytes, int]:
         )
 
     parallel_map(fill, range(0, len(planes), _STRIP))
-    if carrier.bitmap.clear_colour is not None:  # a pixel must not turn into the transparent colour
-        turned = (planes * carrier.scale == carrier.bitmap.clear_colour).all(axis=2)
+    if carrier.file.clear_colour is not None:  # a pixel must not turn into the transparent colour
+        turned = (planes * carrier.scale == carrier.file.clear_colour).all(axis=2)
         planes[turned] = carrier.planes[turned]
-    return carrier.write(planes), int(np.count_nonzero(planes != carrier.planes))
+    return planes.ravel()
 
 
-def _onto_coefficients(carrier: Coefficients, change: np.ndarray) -> tuple[bytes, int]:
-    numbers, shape = carrier.numbers.copy(), carrier.jpeg.size[::-1]
-    luma, steps = carrier.grids(numbers)[0], carrier.jpeg.components[0].steps.astype(np.float32)
+def _onto_coefficients(carrier: Coefficients, change: np.ndarray) -> np.ndarray:
+    numbers = carrier.numbers.copy()
+    shape = carrier.file.size[::-1]
+    luma = carrier.grids(numbers)[0]
+    steps = carrier.tables[0].astype(np.float32)
 
     def fill(top: int) -> None:
         strip = synthesise(change, shape, slice(top, top + _STRIP))
@@ -90,4 +107,4 @@ def _onto_coefficients(carrier: Coefficients, change: np.ndarray) -> tuple[bytes
         blocks[:] = np.clip(blocks + _rounded(wanted, top), carrier.low, carrier.high)
 
     parallel_map(fill, range(0, shape[0], _STRIP))
-    return carrier.write(numbers), int(np.count_nonzero(numbers != carrier.numbers))
+    return numbers

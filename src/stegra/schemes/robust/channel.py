@@ -10,8 +10,8 @@ _LONG_SIDE = 1080
 
 
 def recompressed(image: Image.Image, format: str, quality: int) -> Image.Image:
-    options = {"subsampling": 2} if format == "jpeg" else {"lossless": False, "exact": False, "method": 4}
-    data = pillow.encode(image.convert("RGB"), format, quality=quality, exif=b"", xmp=b"", icc_profile=None, **options)
+    options = {"subsampling": 2} if format == "jpeg" else {"method": 4}
+    data = pillow.encode(image.convert("RGB"), format, quality=quality, icc_profile=None, **options)
     return pillow.load(pillow.identify(data))
 
 

@@ -55,10 +55,13 @@ def _by_frequency(aspect: int) -> tuple[np.ndarray, np.ndarray]:
 
 class Lattice:
     def __init__(self, frame: Frame, aspect: int, key: bytes) -> None:
-        self.frame, count, name = frame, frame.symbols * frame.spread, f"{frame.bytes} {aspect}"
+        self.frame = frame
+        count = frame.symbols * frame.spread
+        name = f"{frame.bytes} {aspect}"
         order, squares = _by_frequency(aspect)
         shuffle = _LOWEST + keystream.permutation(key, f"places {name}", count).reshape(frame.spread, -1)
-        self.places, self._height = order[shuffle], (squares[shuffle] / squares[_LOWEST + count]).astype(np.float32)
+        self.places = order[shuffle]
+        self._height = (squares[shuffle] / squares[_LOWEST + count]).astype(np.float32)
         signs = 1 - 2.0 * (keystream.words(key, f"signs {name}", count) & 1).reshape(frame.spread, -1)
         self.signs = (signs / math.sqrt(frame.spread)).astype(np.float32)
         self._dither = (keystream.words(key, f"dither {name}", frame.symbols) / 2**32).astype(np.float32)
@@ -73,8 +76,8 @@ class Lattice:
         phases = symbols / step - self._dither - word / 2
         return symbols + _COMPENSATION * step * (np.rint(phases) - phases)
 
-    def decodings(self, spectrum: np.ndarray) -> Iterator[tuple[bytes, float]]:
-        """The likeliest readings, and their coherence: 1 on the lattice, and 0 for any other picture or key.
+    def decodings(self, spectrum: np.ndarray) -> Iterator[tuple[bytes, float, float]]:
+        """The likeliest readings, their steps, and their coherence: 1 on the lattice, and 0 with any other key.
 
         A resizing filter weakens the higher frequencies. Several amounts of that are tried, and undone.
         """
@@ -85,9 +88,10 @@ class Lattice:
         coherence = np.cos(2 * phases).mean(axis=1)
         for best in np.argsort(-coherence)[:_ATTEMPTS]:
             if coherence[best] > 3.5 / math.sqrt(self.frame.symbols):
-                zero, code = 1 / (1 + np.exp(-_CONFIDENCE * np.cos(phases[best]))), self._code()
+                code = self._code()
+                zero = 1 / (1 + np.exp(-_CONFIDENCE * np.cos(phases[best])))
                 word = code.encode(np.stack([zero, 1 - zero]), np.zeros(code.digits, np.uint8))
-                yield np.packbits(code.free_digits(word)).tobytes(), float(coherence[best])
+                yield np.packbits(code.free_digits(word)).tobytes(), STEPS[best // len(_BLURS)], float(coherence[best])
 
     def _code(self) -> PolarCode:
         """The syndrome code turned round: its message is all zeros, and what it leaves free is the information."""

@@ -4,15 +4,12 @@ from collections import defaultdict
 
 import numpy as np
 
-from stegra.imaging.formats.jpeg import multipicture
+from stegra.imaging.formats.jpeg import edits
 from stegra.imaging.formats.jpeg.decode import Walk, decode
 from stegra.imaging.formats.jpeg.encode import tokenise
 from stegra.imaging.formats.jpeg.huffman import Table
-from stegra.imaging.formats.jpeg.structure import Scan, Segment, damaged, parse
+from stegra.imaging.formats.jpeg.structure import Scan, damaged, parse
 from stegra.support.threads import parallel_map
-
-Edit = tuple[int, int, bytes]
-"""Replace the bytes from start to end."""
 
 
 class Jpeg:
@@ -20,6 +17,8 @@ class Jpeg:
 
     def __init__(self, data: bytes) -> None:
         self.data = data
+        self.precover: np.ndarray | None = None
+        """The pixels [height, width, channels] that the file was compressed from, if it was compressed here."""
         self.structure = structure = parse(data)
         self.components, self.size = structure.components, (structure.width, structure.height)
         self._shown = sum(component.rows * component.columns for component in self.components)
@@ -34,6 +33,14 @@ class Jpeg:
         """int16 [blocks × 64]: component by component, the blocks that show row by row, each block row by row."""
         return self._store[: self._shown].ravel()
 
+    @property
+    def has_luma(self) -> bool:
+        """Whether it is grey or YCbCr, and not RGB or CMYK."""
+        if len(self.components) != 3:
+            return len(self.components) == 1
+        adobe = next((one.body for one in self.structure.segments if one.body.startswith(b"Adobe")), b"")
+        return adobe[11:12] != b"\0" and self.components[0].name != ord("R")
+
     def planes(self, flat: np.ndarray) -> list[np.ndarray]:
         """Views [rows, columns, 8, 8], one a component, of an array that is laid out as `coefficients`."""
         ends = np.cumsum([64 * component.rows * component.columns for component in self.components])
@@ -46,32 +53,29 @@ class Jpeg:
 
     def write(self, coefficients: np.ndarray) -> bytes:
         store = np.concatenate([coefficients.reshape(-1, 64), self._store[self._shown :]])
-        nonzero, scans = int(np.count_nonzero(store)), self.structure.scans
+        nonzero = int(np.count_nonzero(store))
+        scans = self.structure.scans
         tokens = parallel_map(lambda scan: tokenise(scan, self._walk(scan), store, nonzero), scans)
         frequencies: dict[Table, np.ndarray] = defaultdict(lambda: np.zeros((2, 256), np.int64))
         for scan, habits, listed in zip(scans, self._habits, tokens, strict=True):
             for slot, table in scan.tables.items():
                 frequencies[table] += habits.frequencies[slot], listed.frequencies[slot]
         refitted = {table: table.refitted(*counts) for table, counts in frequencies.items()}
-        edits = [
-            (scan.start, scan.end, listed.pack({slot: refitted[table] for slot, table in scan.tables.items()}, habits))
+        changes = [
+            edits.Edit(
+                scan.start,
+                scan.end,
+                listed.pack({slot: refitted[table] for slot, table in scan.tables.items()}, habits),
+            )
             for scan, habits, listed in zip(scans, self._habits, tokens, strict=True)
         ]
         for segment, tables in self.structure.tables.items():
-            edits.append(_with_body(segment, b"".join(bytes(refitted.get(table, table)) for table in tables)))
-        return self._edited(edits)
+            changes.append(edits.with_body(segment, b"".join(bytes(refitted.get(table, table)) for table in tables)))
+        return edits.applied(self.data, self.structure.segments, changes)
 
-    def _edited(self, edits: list[Edit]) -> bytes:
-        def moved(position: int) -> int:
-            return position + sum(len(new) - (end - start) for start, end, new in edits if end <= position)
-
-        index = next(filter(multipicture.is_index, self.structure.segments), None)
-        corrected = [_with_body(index, multipicture.moved_index(index, moved))] if index else []
-        pieces, position = [], 0
-        for start, end, new in sorted(edits + corrected):
-            pieces += [self.data[position:start], new]
-            position = end
-        return b"".join([*pieces, self.data[position:]])
+    def notes(self) -> tuple[str, ...]:
+        """What `write` has had to change besides the coefficients: nothing."""
+        return ()
 
     def _number_blocks(self) -> list[np.ndarray]:
         """Each component's blocks as rows of the store: those that show come first, the padding after them."""
@@ -99,7 +103,3 @@ class Jpeg:
                 members.append(units.swapaxes(1, 2).reshape(-1, component.down * component.across))
         slots = np.repeat(2 * np.arange(len(members)), [member.shape[1] for member in members])
         return Walk(np.ascontiguousarray(np.hstack(members)), slots, scan.restart_interval or len(members[0]))
-
-
-def _with_body(segment: Segment, body: bytes) -> Edit:
-    return segment.start + 2, segment.end, (len(body) + 2).to_bytes(2) + body

@@ -1,7 +1,6 @@
 """The MPF index (CIPA DC-007), by which MPO files and gain maps find the images after the first."""
 
 import struct
-from collections.abc import Callable
 from contextlib import suppress
 
 from stegra.imaging.formats.jpeg.structure import APP0, Segment
@@ -14,10 +13,12 @@ def is_index(segment: Segment) -> bool:
     return segment.marker == APP0 + 2 and segment.body.startswith(_SIGNATURE)
 
 
-def moved_index(segment: Segment, moved: Callable[[int], int]) -> bytes:
-    """The segment's body with its sizes and offsets corrected. `moved` maps an old position in the file to its new."""
+def moved_index(segment: Segment, growth: int, growth_after_index: int) -> bytes:
+    """The segment's body once the first image has grown. Offsets count from the index itself.
+
+    Some cameras state a size that is a little off. It stays off by as much, as it would in their own file.
+    """
     tiff = bytearray(segment.body[len(_SIGNATURE) :])
-    origin = segment.end - len(tiff)
     order = "<" if tiff.startswith(b"II") else ">"
     with suppress(struct.error):  # an index that no reader can follow is left as far as it was understood
         (directory,) = struct.unpack_from(order + "I", tiff, 4)
@@ -27,8 +28,8 @@ def moved_index(segment: Segment, moved: Callable[[int], int]) -> bytes:
         for entry in range(entries, entries + length, 16):
             size, offset = struct.unpack_from(order + "II", tiff, entry + 4)
             if offset:
-                offset = moved(origin + offset) - moved(origin)
-            elif entry == entries:
-                size = moved(size)
+                offset += growth_after_index
+            elif entry == entries and size:
+                size += growth
             struct.pack_into(order + "II", tiff, entry + 4, size, offset)
     return _SIGNATURE + tiff

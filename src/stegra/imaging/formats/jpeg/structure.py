@@ -75,12 +75,14 @@ class Structure:
     tables: dict[Segment, list[Table]] = field(default_factory=dict)
 
 
-def segments(data: bytes) -> Iterator[Segment]:
+def segments(data: bytes, until: int | None = None) -> Iterator[Segment]:
     """The first image's segments, up to its EOI. Stray bytes between them are passed over, as decoders do."""
     position, count = 2, 0
     while found := _MARKER.search(data, position):
         start, marker = found.start(), found[0][1]
         limits.check(count := count + 1, limits.JPEG_SEGMENTS, "the JPEG has {} segments", _RESAVE)
+        if marker == until:
+            return
         if marker == EOI:
             yield Segment(marker, start, start + 2, b"", start + 2)
             return
@@ -91,6 +93,17 @@ def segments(data: bytes) -> Iterator[Segment]:
             following = _MARKER.search(data, end)
             position = following.start() if following else len(data)
         yield Segment(marker, start, end, data[start + 4 : end], position)
+
+
+def header_segments(data: bytes) -> Iterator[Segment]:
+    """Those before the first scan."""
+    return segments(data, until=SOS)
+
+
+def packed(marker: int, body: bytes) -> bytes:
+    if len(body) + 2 > 0xFFFF:
+        raise ImageError("the image's tags are too long for a JPEG", "pass --strip-metadata")
+    return bytes([0xFF, marker]) + (len(body) + 2).to_bytes(2) + body
 
 
 def parse(data: bytes) -> Structure:

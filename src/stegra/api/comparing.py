@@ -4,11 +4,10 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 
-from stegra.errors import InputError
-from stegra.imaging import metrics
-from stegra.imaging.source import ImageSource
-from stegra.imaging.view import visible
+from stegra.imaging import comparison, metrics, view
+from stegra.imaging.source import ImageSource, file_bytes
 from stegra.support import extras
+from stegra.support.threads import parallel_map
 
 
 @dataclass(frozen=True)
@@ -18,6 +17,10 @@ class Comparison(metrics.Errors):
     ssim: float
     lpips: float | None
 
+    def figures(self) -> dict[str, float]:
+        """Those that were measured."""
+        return {name: value for name, value in asdict(self).items() if value is not None}
+
 
 def compare(a: ImageSource, b: ImageSource, lpips: bool = False) -> Comparison:
     """How far two images of one size lie apart, as a viewer shows them. `lpips` needs the neural extra."""
@@ -25,12 +28,7 @@ def compare(a: ImageSource, b: ImageSource, lpips: bool = False) -> Comparison:
 
 
 def alike(a: ImageSource, b: ImageSource) -> tuple[np.ndarray, np.ndarray]:
-    first, second = visible(a), visible(b)
-    if first.shape[:2] != second.shape[:2]:
-        sizes = " and ".join(f"{image.shape[1]} × {image.shape[0]}" for image in (first, second))
-        raise InputError(f"the images differ in size: {sizes}", "compare a stego image with its own cover")
-    first, second = np.broadcast_arrays(first, second)
-    return first, second
+    return comparison.alike(*parallel_map(view.shown, [file_bytes(a), file_bytes(b)]))
 
 
 def measure(a: np.ndarray, b: np.ndarray, lpips: bool = False) -> Comparison:

@@ -1,0 +1,85 @@
+"""Compress and decompress the strips or tiles of a TIFF file."""
+
+import io
+import struct
+import zlib
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from PIL import Image
+from zlib_ng import zlib_ng
+
+from stegra.errors import ImageError
+from stegra.imaging.formats import deflate, pillow
+from stegra.imaging.formats.ifd import Ifds
+from stegra.support.threads import parallel_map
+
+NONE = 1
+DEFLATE = (8, 32946)
+_BY_LIBTIFF = {5: "tiff_lzw", 32773: "packbits", 34925: "lzma", 50000: "zstd"}
+SUPPORTED = (NONE, *DEFLATE, *_BY_LIBTIFF)
+
+Compress = Callable[[Sequence[np.ndarray]], list[bytes]]
+"""Strips, each uint8 [rows, bytes] -> their streams."""
+
+
+def damaged(cause: str) -> ImageError:
+    return ImageError(f"the TIFF is damaged: {cause}", "use an intact copy")
+
+
+def decompressed(stream: bytes, scheme: int, shape: tuple[int, int]) -> np.ndarray:
+    """One strip: uint8 [rows, bytes]."""
+    size = shape[0] * shape[1]
+    if scheme in DEFLATE:
+        try:
+            stream = zlib_ng.decompressobj().decompress(stream, size)
+        except zlib_ng.error:  # type: ignore[misc]  # its stubs declare an instance
+            raise damaged("its picture data is corrupt") from None
+    elif scheme != NONE:
+        stream = pillow.load(
+            pillow.identify(_as_grey_tiff(stream, scheme, shape), ["TIFF"], is_picture=False)
+        ).tobytes()
+    if len(stream) < size:
+        raise damaged("its picture data is cut short")
+    return np.frombuffer(stream, np.uint8, size).reshape(shape)
+
+
+def usual(scheme: int) -> Compress:
+    """libtiff's own way."""
+    if scheme in DEFLATE:
+        return _by(deflate.Zlib(zlib, 6, zlib.Z_DEFAULT_STRATEGY, 8))
+    if scheme == NONE:
+        return lambda strips: [strip.tobytes() for strip in strips]
+    return lambda strips: parallel_map(lambda strip: _by_libtiff(strip, scheme), strips)
+
+
+def imitated(scheme: int, strips: Sequence[np.ndarray], streams: Sequence[bytes]) -> Compress | None:
+    """The way of compressing that gives these streams of these strips, if we know it."""
+    if scheme not in DEFLATE:
+        return usual(scheme) if scheme == NONE or usual(scheme)(strips) == list(streams) else None
+    candidates: list[deflate.Compressor] = [
+        *deflate.zlib_candidates(streams[0], strips[0].size),
+        *deflate.zlib_candidates(streams[0], strips[0].size, by_row=False),
+        *deflate.libdeflate_candidates(streams[0]),
+    ]
+    found = deflate.Search(candidates, list(zip(map(list, strips), streams, strict=True))).confirmed()
+    return _by(found) if found else None
+
+
+def _by(compressor: deflate.Compressor) -> Compress:
+    return lambda strips: parallel_map(compressor.compress, map(list, strips))
+
+
+def _by_libtiff(strip: np.ndarray, scheme: int) -> bytes:
+    file = io.BytesIO()
+    Image.fromarray(strip).save(file, "tiff", compression=_BY_LIBTIFF[scheme], strip_size=strip.size)
+    written = Ifds(file.getvalue())
+    start, length = (int(written.numbers(written.first(), tag)[0]) for tag in (273, 279))
+    return bytes(written.data[start : start + length])
+
+
+def _as_grey_tiff(stream: bytes, scheme: int, shape: tuple[int, int]) -> bytes:
+    """A file in which each byte of the strip is a pixel, since Pillow reaches libtiff's codecs only through files."""
+    fields = {256: shape[1], 257: shape[0], 258: 8, 259: scheme, 262: 1, 273: 8, 278: shape[0], 279: len(stream)}
+    entries = [struct.pack("<HHII", tag, 4, 1, value) for tag, value in fields.items()]
+    return b"".join([b"II*\0", struct.pack("<I", 8 + len(stream)), stream, struct.pack("<H", 8), *entries, bytes(4)])

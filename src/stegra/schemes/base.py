@@ -1,0 +1,60 @@
+"""What every scheme offers to `reveal`."""
+
+from abc import ABC, abstractmethod
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Union
+
+from stegra import carriers
+from stegra.container import envelope
+from stegra.container.payload import Secret
+from stegra.crypto import keys
+from stegra.crypto.keys import Passphrase
+from stegra.errors import NoMessageError
+from stegra.imaging import files
+from stegra.imaging.files import ImageFile
+
+if TYPE_CHECKING:
+    from stegra.imaging.picture import Picture
+
+
+@dataclass(frozen=True)
+class Message:
+    payload: bytes
+    key: bytes
+    """The image's own."""
+    file: ImageFile | None = None
+    """What it was found in, if that can be read as whole numbers."""
+
+
+@dataclass(frozen=True)
+class Search:
+    """One image under one passphrase."""
+
+    data: bytes
+    passphrase: Passphrase
+    in_envelope: Message | None
+    """Several schemes use the envelope, so it is opened once for all of them."""
+
+    @classmethod
+    def of(cls, data: bytes, passphrase: Passphrase) -> "Search":
+        kind = files.kind_of(data)
+        if kind.is_rewritable:
+            file = files.read(data, kind.format)
+            for domain in carriers.domains(file):
+                with suppress(NoMessageError):
+                    payload, key = envelope.extract(carriers.of(file, domain), partial(keys.image_key, passphrase))
+                    return cls(data, passphrase, Message(payload, key, file))
+        return cls(data, passphrase, None)
+
+
+class Scheme(ABC):
+    @abstractmethod
+    def find(self, search: Search) -> Message | None:
+        """A message that this scheme has hidden."""
+
+    def reveal(self, message: Message, weights: Path | None) -> Union[Secret, "Picture"]:
+        """`weights` is a model that the user has named, for the schemes that need one."""
+        return Secret.unpack(message.payload)
