@@ -39,6 +39,8 @@ def carriers(path):
     if image.mode.startswith("I") and not (pixels % 257).any():
         pixels //= 257
     yield [(int(n), (r % 2, c % 2), False) for (r, c, _), n in np.ndenumerate(pixels)]
+    if pixels.shape[2] == 3:
+        yield [(int(n), (r % 2, c % 2), False) for (r, c), n in np.ndenumerate(pixels[..., 1])]
     b = [[math.cos((2 * y + 1) * u * math.pi / 16) / 2 if u else math.sqrt(1 / 8) for y in range(8)] for u in range(8)]
     bases = [np.rint(4096 * np.outer(b[u], b[v])).astype(int) for u, v in BAND]
     corners = product(range(pixels.shape[2]), range(0, len(pixels) - 7, 8), range(0, pixels.shape[1] - 7, 8))

@@ -2,7 +2,10 @@
 
 import io
 import os
+import pty
 import struct
+import subprocess
+import sys
 import zlib
 from functools import cache
 from pathlib import Path
@@ -65,6 +68,10 @@ def chunk(kind, body):
     return struct.pack(">I", len(body)) + kind + body + struct.pack(">I", zlib.crc32(kind + body))
 
 
+def segment(marker, body):
+    return bytes([0xFF, marker]) + struct.pack(">H", len(body) + 2) + body
+
+
 def png_by_hand(samples, interlaced=False):
     """Pillow writes neither 16-bit colour nor interlacing."""
     height, width, channels = samples.shape
@@ -86,8 +93,26 @@ def folder_of_photos(folder, count, side=64, suffix="png"):
     return folder
 
 
-def real_files():
+def in_a_terminal(arguments, answers):
+    environment = {name: value for name, value in os.environ.items() if name != "STEGRA_PASSPHRASE"}
+    ours, theirs = pty.openpty()
+    streams = dict.fromkeys(["stdin", "stdout", "stderr"], theirs)
+    process = subprocess.Popen(
+        [sys.executable, "-m", "stegra", *arguments], env=environment, start_new_session=True, **streams
+    )
+    os.close(theirs)
+    shown = b""
+    with pytest.raises(OSError):  # when the terminal closes
+        while shown := shown + os.read(ours, 999):
+            if answers and shown.endswith((b"Passphrase: ", b"Again: ")):
+                os.write(ours, answers.pop(0))
+    os.close(ours)
+    return process.wait(), shown
+
+
+def real_files(*suffixes):
     """What people really save, if STEGRA_DATA names a folder that has such a collection in files/."""
     root = os.environ.get("STEGRA_DATA")
     found = sorted(path for path in Path(root, "files").rglob("*") if path.is_file()) if root else []
+    found = [path for path in found if not suffixes or path.suffix.lower() in suffixes]
     return found or [pytest.param(None, marks=pytest.mark.skip(reason="STEGRA_DATA is not set"))]

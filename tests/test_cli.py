@@ -1,12 +1,11 @@
 import json
 import os
-import pty
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-from samples import folder_of_photos, noise, opened, photo, saved
+from samples import folder_of_photos, in_a_terminal, noise, opened, photo, saved
 
 from stegra.cli import verbs
 from stegra.support import extras
@@ -78,23 +77,6 @@ def test_a_passphrase_file_from_windows(command, monkeypatch):
     monkeypatch.setenv("STEGRA_PASSPHRASE", "wrong")
     Path("phrase").write_bytes(b"\xef\xbb\xbfcorrect horse\r\n")
     assert command("reveal", "out.png", "--passphrase-file", "phrase").stdout == "x"
-
-
-def in_a_terminal(arguments, answers):
-    environment = {name: value for name, value in os.environ.items() if name != "STEGRA_PASSPHRASE"}
-    ours, theirs = pty.openpty()
-    streams = dict.fromkeys(["stdin", "stdout", "stderr"], theirs)
-    process = subprocess.Popen(
-        [sys.executable, "-m", "stegra", *arguments], env=environment, start_new_session=True, **streams
-    )
-    os.close(theirs)
-    shown = b""
-    with pytest.raises(OSError):  # when the terminal closes
-        while shown := shown + os.read(ours, 999):
-            if answers and shown.endswith((b"Passphrase: ", b"Again: ")):
-                os.write(ours, answers.pop(0))
-    os.close(ours)
-    return process.wait(), shown
 
 
 def test_the_prompt_asks_twice_and_revealed_text_cannot_drive_the_terminal():

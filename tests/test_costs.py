@@ -51,7 +51,7 @@ def test_uerd(blocks):
 
 def test_side_information_discounts_the_way_to_the_unrounded_value(blocks):
     coefficients, steps = blocks
-    (plane,), costs = side_informed.components(GREY[..., None]), j_uniward(coefficients, steps)
+    plane, costs = side_informed.unrounded_plane(GREY[..., None], 0), j_uniward(coefficients, steps)
     up, down = side_informed.side_informed(costs, plane, coefficients, steps)
     error = dct.forward(dct.to_blocks(plane)) / steps - coefficients
     clear = (np.abs(error) > 0.01) & (np.abs(error) < 0.42)

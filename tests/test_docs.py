@@ -1,7 +1,8 @@
-"""Runs the examples in the docs. Training and evaluation are cut short; installing and timing are left to others."""
+"""Runs the examples in the docs. Training and evaluation are cut short; timing is left to others."""
 
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -19,8 +20,7 @@ PAGES = [
     *sorted(ROOT.glob("docs/*.md")),
 ]
 SHORTENED = {
-    r"pip .*|pytest.*": "",
-    r"python (benchmarks/(speed|robustness).py.*)": rf"python {ROOT}/\1 --help",
+    r"python (benchmarks/(speed|robustness|telltales|inspection).py).*": rf"python {ROOT}/\1 --help",
     r"(.*stegra train policy.*)": r"\1 --episodes 10 --period 5",
     r"(.*stegra train (stegot|xunet).*)": r"\1 --steps 1",
     r"(stegra evaluate.*)": r"\1 --limit 1 --lpips 0",
@@ -44,13 +44,14 @@ def folder(tmp_path, monkeypatch):
     folder_of_photos(Path("album"), 2, 96)
     for name in ("alaska2", "pairs", "photos"):
         Path(name).symlink_to("album")
+    folder_of_photos(Path("covers"), 12, 64)
     Path("sent").mkdir()
     photo(size=(512, 512)).save("sent/photo.jpg")
     return tmp_path
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if examples(page, "sh")], ids=lambda page: str(page.relative_to(ROOT))
+    "page", [page for page in PAGES[1:] if examples(page, "sh")], ids=lambda page: str(page.relative_to(ROOT))
 )
 def test_the_commands_run(page, folder):
     script = examples(page, "sh")
@@ -71,7 +72,28 @@ def test_the_commands_run(page, folder):
 @pytest.mark.parametrize("page", [page for page in PAGES if examples(page, "python")], ids=lambda page: page.name)
 def test_the_python_runs(page, folder):
     exec(examples(page, "python"), {})
-    assert Path("holiday.jpg").exists()
+    assert Path("holiday.jpg" if page.name == "python.md" else "wow/report.html").exists()
+
+
+def test_own_costs_under_an_own_detector_take_under_30_lines():
+    first = re.search(r"```python\n(.*?)```", (ROOT / "docs/research.md").read_text(), re.DOTALL)[1]
+    assert "conseal.wow" in first
+    assert len(first.splitlines()) < 30
+
+
+def test_the_readme_s_first_command_runs_as_written_in_a_fresh_copy(tmp_path):
+    clone = shutil.copytree(
+        ROOT, tmp_path / "clone", ignore=shutil.ignore_patterns(".*", "__pycache__", "demo", "runs")
+    )
+    first = re.search(r"```sh\n(.*?)```", (clone / "README.md").read_text(), re.DOTALL)[1]
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(("STEGRA", "PYTHONPATH"))}
+    done = subprocess.run(["bash", "-c", first], cwd=clone, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert (clone / "demo/copy.txt").read_bytes() == (ROOT / "LICENSE").read_bytes()
+    inspected = subprocess.run(
+        [clone / ".venv/bin/stegra", "inspect", clone / "examples"], capture_output=True, text=True
+    )
+    assert "As a cover: good" in inspected.stdout, inspected.stderr
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))

@@ -82,7 +82,7 @@ def test_other_lossless_formats_keep_their_format(format, mode, options):
     ("format", "mode", "becomes"), [("WEBP", "RGB", "JPEG"), ("AVIF", "RGB", "JPEG"), ("PNG", "P", "PNG")]
 )
 def test_other_covers_are_converted_upright_and_a_note_says_so(format, mode, becomes):
-    stego = round_trip(saved(photo(mode=mode), format, exif=exif()), 100)
+    stego = round_trip(saved(photo(mode=mode), format, exif=exif()), 100, allow_detectable=mode == "P")
     image = opened(stego.data)
     assert (image.format, image.mode, image.size) == (becomes, "RGB", (128, 160))
     assert "converted" in stego.notes[0]

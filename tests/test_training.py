@@ -1,20 +1,22 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 from samples import KEY, folder_of_photos, photo, saved
 
 import stegra
-from stegra.research.training import policy, run, stegot
-from stegra.research.training.settings import PolicySettings, StegOTSettings
+from stegra.research.training import policy, run, stegot, xunet
+from stegra.research.training.settings import PolicySettings, StegOTSettings, XuNetSettings
 from stegra.support.checkpoints import Checkpoint
 
 
 @pytest.fixture(scope="module")
 def photos(tmp_path_factory):
     folder = folder_of_photos(tmp_path_factory.mktemp("training") / "photos", 4, 96)
-    (folder / "bad.png").write_bytes(b"not an image")
+    for name in ("0 bad.png", "01 bad.png", "bad.png"):
+        (folder / name).write_bytes(b"not an image")
     return folder
 
 
@@ -31,9 +33,19 @@ def test_a_trained_policy_hides(photos, command, tmp_path, options, format):
     assert stegra.reveal(stego.data, KEY).text == "x"
 
 
-def test_an_interrupted_run_ends_as_an_unbroken_one_does(photos, tmp_path, monkeypatch):
-    settings = PolicySettings(episodes=12, period=4)
-    whole, save = policy.train(photos, tmp_path / "whole", settings), run.Run._save
+@pytest.mark.parametrize(
+    ("module", "settings", "longer"),
+    [
+        (policy, PolicySettings(episodes=12, period=4), {"episodes": 16}),
+        (policy, PolicySettings(method="learned", episodes=24, period=8), {"episodes": 32}),
+        (xunet, XuNetSettings(steps=3, pairs=2, crop=32), {"steps": 4}),
+    ],
+    ids=["ppo", "learned", "xunet"],
+)
+def test_an_interrupted_run_ends_as_an_unbroken_one_does_and_can_go_further(
+    photos, tmp_path, monkeypatch, module, settings, longer
+):
+    whole, save = module.train(photos, tmp_path / "whole", settings), run.Run._save
 
     def save_and_stop(*arguments):
         save(*arguments)
@@ -42,11 +54,15 @@ def test_an_interrupted_run_ends_as_an_unbroken_one_does(photos, tmp_path, monke
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(run, "_SECONDS_BETWEEN_SAVES", 0)
         patch.setattr(run.Run, "_save", save_and_stop)
-        policy.train(photos, tmp_path / "broken", settings)
+        module.train(photos, tmp_path / "broken", settings)
     assert Checkpoint.load(tmp_path / "broken/state.safetensors", "training").facts["step"] == 1
-    assert policy.train(photos, tmp_path / "broken", settings).identity() == whole.identity()
-    with pytest.raises(stegra.InputError, match="other settings"):
-        policy.train(photos, tmp_path / "broken", PolicySettings(episodes=12, period=4, epochs=1))
+    assert module.train(photos, tmp_path / "broken", settings).identity() == whole.identity()
+    extended = module.train(photos, tmp_path / "broken", replace(settings, **longer))
+    assert extended.facts["curves"][:3] == whole.facts["curves"]
+    assert (len(extended.facts["curves"]), extended.identity() == whole.identity()) == (4, False)
+    for other, reason in ((settings, "longer run"), (replace(settings, seed=1, **longer), "other settings")):
+        with pytest.raises(stegra.InputError, match=reason):
+            module.train(photos, tmp_path / "broken", other)
 
 
 def test_a_user_s_own_stegot_model_is_needed_to_reveal(photos, tmp_path):

@@ -22,7 +22,7 @@ def test_stegra_opens(name):
     expected = INDEX[name]
     if expected["kind"] >= 3:
         picture, frozen = stegra.reveal_image(VECTORS / name, KEY), Image.open(VECTORS / f"revealed-{name}")
-        assert picture.mode == frozen.mode
+        assert (picture.mode, picture.info.get("icc_profile")) == (frozen.mode, frozen.info.get("icc_profile"))
         assert stegra.compare(picture, frozen).psnr > 65  # floating point may round a sample the other way
     else:
         secret = stegra.reveal(VECTORS / name, expected.get("passphrase", KEY))

@@ -18,6 +18,7 @@ from stegra.support import lazy
 if TYPE_CHECKING:
     from stegra.api.comparing import compare
     from stegra.api.hiding import capacity, hide
+    from stegra.api.inspecting import Inspection, inspect
     from stegra.api.pictures import hide_image
     from stegra.api.revealing import reveal, reveal_image
     from stegra.container.payload import Secret
@@ -29,6 +30,7 @@ __all__ = [
     "CapacityError",
     "ImageError",
     "InputError",
+    "Inspection",
     "Key",
     "LimitError",
     "MissingExtraError",
@@ -42,6 +44,7 @@ __all__ = [
     "evaluate",
     "hide",
     "hide_image",
+    "inspect",
     "research",
     "reveal",
     "reveal_image",
@@ -58,6 +61,8 @@ __getattr__ = lazy.attributes(
         "evaluate": "research.evaluation.evaluating",
         "hide": "api.hiding",
         "hide_image": "api.pictures",
+        "inspect": "api.inspecting",
+        "Inspection": "api.inspecting",
         "reveal": "api.revealing",
         "reveal_image": "api.revealing",
     },

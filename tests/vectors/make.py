@@ -13,10 +13,13 @@ from unittest import mock
 
 import numpy as np
 import plain_reader
-from samples import KEY, noise, photo, pixels, saved, with_alpha
+from samples import KEY, noise, opened, photo, pixels, saved, with_alpha
+from viewer import P3
 
 import stegra
 from stegra.container import envelope
+from stegra.container.gathering import Gathered
+from stegra.container.payload import Kind, Secret
 
 HERE = Path(__file__).parent
 PASSPHRASE = "cafe\u0301 horse"
@@ -40,6 +43,11 @@ def tampered():
     return saved(samples)
 
 
+def picture_as_1_0_0_hid_it_again():
+    with mock.patch("stegra.api.hiding.gather", Gathered):
+        return hidden(photo(size=(128, 104)), Secret(Kind.PICTURE, saved(photo("chelsea", (16, 12)))))
+
+
 RECIPES = {
     "coefficients-lattices.jpg": lambda: stegra.hide(JPEG, FILES, PASSPHRASE, "learned").data,
     "coefficients-whole.jpg": lambda: hidden(
@@ -53,6 +61,8 @@ RECIPES = {
     "pixels-alpha.png": lambda: hidden(with_alpha(SMALL), b"", "hill"),
     "pixels-grey-as-rgb.png": lambda: hidden(SMALL.convert("L").convert("RGB")),
     "pixels-16-bit.png": lambda: hidden(np.asarray(SMALL.convert("L")).astype(np.uint16) * 257),
+    "brightness-lattices.png": lambda: hidden(photo(size=(101, 87)), noise(240)),
+    "brightness-whole.png": lambda: hidden(with_alpha(photo(size=(101, 87)))),
     "block-dct-whole.png": lambda: hidden(SMALL, noise(99), "ppo"),
     "block-dct-raster.png": lambda: hidden(SMALL, "frozen", "raster"),
     "picture-lossy.png": lambda: stegra.hide_image(SMALL, with_alpha(photo("chelsea", (70, 50))), KEY).data,
@@ -60,12 +70,16 @@ RECIPES = {
         stegra.hide_image(SMALL, saved(photo("chelsea", (60, 50)), "BMP"), KEY, lossless=True).data
     ),
     "stegot.png": lambda: stegra.hide_image(photo("coffee", (96, 80)), photo("chelsea", (90, 70)), KEY, "stegot").data,
+    "stegot-profile.png": lambda: (
+        stegra.hide_image(
+            photo("coffee", (128, 104)), saved(photo("chelsea", (90, 70)), icc_profile=P3), KEY, "stegot"
+        ).data
+    ),
+    "picture-revealed-before.png": picture_as_1_0_0_hid_it_again,
     "robust-small.jpg": lambda: hidden(saved(photo("chelsea", (370, 370), "L"), "JPEG"), robust=True),
     "robust.jpg": lambda: hidden(saved(photo("chelsea", (420, 660), "L"), "JPEG"), noise(200), robust=True),
     "robust-large.jpg": lambda: saved(
-        stegra.imaging.formats.pillow.identify(
-            hidden(photo("chelsea", (1700, 1200), "L"), noise(512), robust=True)
-        ).reduce(2),
+        opened(hidden(photo("chelsea", (1700, 1200), "L"), noise(512), robust=True)).reduce(2),
         "JPEG",
     ),
 }

@@ -9,7 +9,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from stegra.api import hiding, revealing
+from stegra.api import hiding, inspecting, revealing
 from stegra.container.gathering import SecretSource, gather
 from stegra.container.payload import Secret
 from stegra.crypto.keys import Passphrase
@@ -65,10 +65,14 @@ def reveal(folder: Path, passphrase: Passphrase, out: Path, cluster: str | None,
 
 
 def survey(covers: Sequence[Path], cluster: str | None, choices: dict[str, Any]) -> list[Row]:
-    return _each(expanded(covers), partial(hiding.survey, **choices), lambda path, found: asdict(found), cluster)
+    return _each(_expanded(covers), partial(hiding.survey, **choices), lambda path, found: asdict(found), cluster)
 
 
-def expanded(paths: Sequence[Path]) -> list[Path]:
+def inspect(images: Sequence[Path], cluster: str | None) -> list[Row]:
+    return _each(_expanded(images), inspecting.inspect, lambda path, found: found.facts(), cluster)
+
+
+def _expanded(paths: Sequence[Path]) -> list[Path]:
     return [image for path in paths for image in (images_in(path) if os.path.isdir(path) else [path])]
 
 

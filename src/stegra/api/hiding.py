@@ -11,9 +11,10 @@ from stegra.container.gathering import SecretSource, gather
 from stegra.crypto import keys
 from stegra.crypto.keys import Passphrase
 from stegra.errors import InputError
+from stegra.forensics.vetting import safe_cover
 from stegra.imaging.cover import CoverOptions, open_cover
 from stegra.imaging.source import ImageSource, file_bytes
-from stegra.methods import detectability, registry
+from stegra.methods import registry
 from stegra.methods.registry import MethodChoice
 from stegra.schemes import adaptive
 from stegra.schemes.stego import Stego
@@ -39,14 +40,14 @@ def hide(
     """Hide bytes, text (a str) or files and folders (a Path, or a list of paths) in a cover.
 
     `method` is a name or your own cost function. `max_rate` is in bits for each non-zero AC coefficient of a JPEG or
-    textured sample of a lossless image, and is 0.4 by default. `robust` hides a short message that survives
+    textured pixel of a lossless image, and is 0.4 by default. `robust` hides a short message that survives
     recompression and resizing. `weights` names your own policy for "ppo" or "learned". `format` asks for another
     format than the cover's, such as "jpeg" for a PNG. `allow_detectable` uses the cover as it is, even if its history
     would give the message away. `replace` allows a cover that already holds a message under this passphrase.
     """
     _check_robust(robust, method, max_rate, weights)
     keys.check(passphrase)
-    chosen = registry.parse(method, weights or None)
+    chosen = registry.parse(method, weights or None, allow_detectable)
     options = CoverOptions(format, strip_metadata, keep_location, allow_detectable)
     locks = iter(()) if robust else adaptive.new_locks(passphrase)
     gathered = gather(secret)
@@ -58,7 +59,7 @@ def hide(
             from stegra.schemes.robust import writing
 
             return writing.hide_payload(open_cover(data, options), payload, passphrase)
-        return adaptive.hide_payload(open_cover(data, options), payload, locks, chosen, max_rate)
+        return adaptive.hide_payload(safe_cover(data, options), payload, locks, chosen, max_rate)
 
     stego = replacing.guarded(hide_in, file_bytes(cover), passphrase, replace)
     notes = (*stego.notes, *_links_note(gathered.left_out))
@@ -76,14 +77,14 @@ def capacity(
 ) -> int:
     """How many bytes fit even if they do not compress, as one file with its name or as plain bytes."""
     _check_robust(robust, method, max_rate)
-    chosen = registry.parse(method)
+    chosen = registry.parse(method, allow_detectable=allow_detectable)
     options = CoverOptions(format, allow_detectable=allow_detectable)
-    opened = open_cover(file_bytes(cover), options)
     if robust:
         from stegra.schemes.robust import writing
 
-        return writing.content(opened.file.size)
-    return adaptive.capacity_of(chosen.carrier(opened.file), chosen, max_rate).content
+        return writing.content(open_cover(file_bytes(cover), options).file.size)
+    opened = safe_cover(file_bytes(cover), options)
+    return adaptive.capacity_of(opened, chosen.carrier(opened.file), chosen, max_rate).content
 
 
 @dataclass(frozen=True)
@@ -99,17 +100,21 @@ class Survey:
 
 
 def survey(
-    cover: ImageSource, method: MethodChoice = None, max_rate: float | None = None, allow_detectable: bool = False
+    cover: ImageSource,
+    method: MethodChoice = None,
+    max_rate: float | None = None,
+    format: str | None = None,
+    allow_detectable: bool = False,
 ) -> Survey:
     from stegra.schemes.robust import writing
 
-    chosen = registry.parse(method)
-    opened = open_cover(file_bytes(cover), CoverOptions(allow_detectable=allow_detectable))
+    chosen = registry.parse(method, allow_detectable=allow_detectable)
+    opened = safe_cover(file_bytes(cover), CoverOptions(format, allow_detectable=allow_detectable))
     carrier = chosen.carrier(opened.file)
-    limit = adaptive.capacity_of(carrier, chosen, max_rate)
+    limit = adaptive.capacity_of(opened, carrier, chosen, max_rate)
     rate = min(limit.max_rate, limit.rate(limit.most))
     chosen = chosen.at(carrier, rate)
-    detection = detectability.in_words(chosen, opened.file, rate)
+    detection = adaptive.detection_in_words(opened, carrier, chosen, rate)
     return Survey(
         limit.content, writing.content(opened.file.size), opened.file.format, chosen.name, opened.notes, detection
     )

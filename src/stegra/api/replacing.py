@@ -53,5 +53,5 @@ def _holds_robust_message(cover: bytes, passphrase: Passphrase) -> bool:
     from stegra.schemes.robust import reading
 
     with suppress(StegoError):
-        return reading.find(cover, passphrase) is not None
+        return reading.find(cover, passphrase, screened=True) is not None
     return False

@@ -21,6 +21,7 @@ Spectra = Callable[[np.ndarray], np.ndarray]
 class Domain(Enum):
     JPEG = "JPEG files"
     PIXELS = "lossless images"
+    BRIGHTNESS = "the brightness of lossless images"
     BLOCK_DCT = "the block DCT of lossless images"
 
 
@@ -37,8 +38,15 @@ class Carrier(ABC):
     high: int
     unit: str
     """What a rate is counted against."""
+    flat_share: float
+    """The share of its numbers that count as units even in a flat image, if the user accepts detection."""
     has_side_information = False
     """Whether the numbers were rounded here, from a picture that is still at hand."""
+
+    @property
+    def changes_channels_apart(self) -> bool:
+        """Whether red, green and blue are each changed on their own."""
+        return False
 
     @abstractmethod
     def units(self) -> int:
@@ -51,6 +59,10 @@ class Carrier(ABC):
     @abstractmethod
     def wet(self) -> np.ndarray:
         """The positions whose numbers must not change."""
+
+    def unchangeable(self) -> np.ndarray:
+        """Those of the wet positions that even a method with no regard for stealth must leave."""
+        return self.wet()
 
     @abstractmethod
     def write(self, numbers: np.ndarray) -> bytes:
@@ -87,9 +99,6 @@ class Carrier(ABC):
         wet = self.wet()
         costs.up[wet] = costs.down[wet] = np.inf
         return costs
-
-    def uniform_costs(self) -> Costs:
-        return self.costs(np.ones(len(self.numbers), np.float32))
 
 
 class BlockCarrier(Carrier):

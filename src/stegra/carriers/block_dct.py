@@ -28,6 +28,7 @@ class BlockDct(BlockCarrier):
     domain = Domain.BLOCK_DCT
     low, high = -(1 << 30), 1 << 30
     unit = Pixels.unit
+    flat_share = Pixels.flat_share
 
     def __init__(self, pixels: Pixels) -> None:
         self.pixels = pixels
@@ -42,6 +43,10 @@ class BlockDct(BlockCarrier):
             self.numbers.reshape(-1, BAND)[start : start + _BATCH] = cells
 
         parallel_map(fill, range(0, len(rows), _BATCH))
+
+    @property
+    def changes_channels_apart(self) -> bool:
+        return self.pixels.changes_channels_apart
 
     def units(self) -> int:
         return Pixels(self.pixels.file).units()  # not self.pixels, which would keep its large cost map

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import accumulate
 
 import numpy as np
 
@@ -18,6 +19,7 @@ class Coefficients(BlockCarrier):
     file: Jpeg
     low, high = -1023, 1023
     unit = "non-zero AC coefficient"
+    flat_share = 0.01
 
     def __init__(self, file: Jpeg) -> None:
         self.file = file
@@ -31,18 +33,20 @@ class Coefficients(BlockCarrier):
     def nominal_units(self) -> int:
         return self.units()
 
+    def unchangeable(self) -> np.ndarray:
+        """The file has no room for the low bits that an unfinished progression never sent."""
+        parts = zip(self._block_starts(), self.file.components, strict=True)
+        return np.concatenate(
+            [(starts[..., None] + ZIGZAG[component.missing_bits != 0]).ravel() for starts, component in parts]
+        )
+
     def wet(self) -> np.ndarray:
-        positions = [np.empty(0, np.intp)]
-        first = 0
-        for index, component in enumerate(self.file.components):
-            starts = 64 * (first + np.arange(component.rows * component.columns)).reshape(component.rows, -1)
-            # The file has no room for the low bits that an unfinished progression never sent.
-            positions.append((starts[..., None] + ZIGZAG[component.missing_bits != 0]).ravel())
-            # Encoders copy the DC of the last block that shows into the padding; a mismatch would be a fingerprint.
+        positions = [self.unchangeable(), (self._partial_blocks()[:, None] * 64 + np.arange(64)).ravel()]
+        # Encoders copy the DC of the last block that shows into the padding; a mismatch would be a fingerprint.
+        for index, starts in enumerate(self._block_starts()):
             if self.file.is_padded(index):
                 positions += [starts[-1], starts[:, -1]]
-            first += starts.size
-        return np.concatenate(positions)
+        return np.unique(np.concatenate(positions))
 
     def write(self, numbers: np.ndarray) -> bytes:
         return self.file.write(numbers)
@@ -77,7 +81,9 @@ class Coefficients(BlockCarrier):
         return channels[0], channels[1:3]
 
     def block_capacities(self) -> np.ndarray:
-        return np.count_nonzero(self.numbers.reshape(-1, 64)[:, 1:], axis=1)
+        capacities = np.count_nonzero(self.numbers.reshape(-1, 64)[:, 1:], axis=1)
+        capacities[self._partial_blocks()] = 0
+        return capacities
 
     def block_costs(self, chosen: np.ndarray) -> Costs:
         costs = np.full((len(self.numbers) // 64, 64), np.inf, np.float32)
@@ -86,3 +92,23 @@ class Coefficients(BlockCarrier):
         squared_steps = np.square(np.array(self.tables, np.float32).reshape(-1, 64))
         costs[chosen, 1:] = squared_steps[owners, 1:]
         return self.costs(costs)
+
+    def _block_starts(self) -> list[np.ndarray]:
+        """For each component, [rows, columns] of each block's first position."""
+        shapes = [(component.rows, component.columns) for component in self.file.components]
+        firsts = accumulate((rows * columns for rows, columns in shapes), initial=0)
+        return [
+            64 * (first + np.arange(shape[0] * shape[1])).reshape(shape)
+            for first, shape in zip(firsts, shapes, strict=False)
+        ]
+
+    def _partial_blocks(self) -> np.ndarray:
+        """Encoders fill these by repeating the last pixels, which leaves a pattern that a change would break."""
+        edges = [np.empty(0, np.intp)]
+        for index, starts in enumerate(self._block_starts()):
+            is_short, is_narrow = self.file.has_partial_blocks(index)
+            if is_short:
+                edges.append(starts[-1])
+            if is_narrow:
+                edges.append(starts[:, -1])
+        return np.concatenate(edges) // 64

@@ -21,6 +21,7 @@ class Pixels(Carrier):
     file: Bitmap
     low = 0
     unit = "textured sample"
+    flat_share = 0.1
 
     def __init__(self, bitmap: Bitmap, fold: bool = True) -> None:
         self.file = bitmap
@@ -46,6 +47,10 @@ class Pixels(Carrier):
     def hill(self) -> np.ndarray:
         return self.costs(hill(self.planes)).up.reshape(self.planes.shape)
 
+    @property
+    def changes_channels_apart(self) -> bool:
+        return self.planes.shape[2] > 1
+
     def units(self) -> int:
         return int(np.count_nonzero(self.hill < TEXTURED))
 
@@ -65,9 +70,13 @@ class Pixels(Carrier):
         pixels = self.wet_pixels()
         return np.empty(0, np.intp) if pixels is None else np.flatnonzero(pixels.repeat(self.planes.shape[2]))
 
+    def colour(self, numbers: np.ndarray) -> np.ndarray:
+        """[height, width, channels] of the image that has these numbers."""
+        return numbers.reshape(self.planes.shape)
+
     def samples(self, numbers: np.ndarray) -> np.ndarray:
         """The file's samples, given the numbers."""
-        planes = numbers.reshape(self.planes.shape)
+        planes = self.colour(numbers)
         if planes.shape == self.file.samples.shape and self.clear is None and self.scale == 1:
             return planes
         samples = self.file.samples.copy()
@@ -79,7 +88,7 @@ class Pixels(Carrier):
         return self.file.write(self.samples(numbers))
 
     def decoded(self, numbers: np.ndarray) -> list[list[Plane]]:
-        channels = numbers.reshape(self.planes.shape).transpose(2, 0, 1)
+        channels = self.colour(numbers).transpose(2, 0, 1)
         return [[Plane(channel.astype(np.float32)) for channel in channels]]
 
     def grids(self, flat: np.ndarray) -> list[np.ndarray]:

@@ -9,12 +9,14 @@ import click
 
 from stegra.cli import console, options
 from stegra.cli.streams import STANDARD_STREAM
+from stegra.imaging import names
 
 
 @click.command()
 @options.paths("covers", "COVER...", required=True)
 @options.method
 @options.max_rate
+@click.option("--format", type=click.Choice(list(names.SUFFIXES)), help="Of the stego image, if not the cover's own.")
 @options.allow_detectable
 @options.cluster
 @options.reporting

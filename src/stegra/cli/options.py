@@ -83,7 +83,7 @@ max_rate = click.option(
     "--max-rate",
     type=click.FloatRange(0, min_open=True),
     metavar="R",
-    help="Bits for each non-zero AC coefficient or textured sample. More is easier to detect.  [default: 0.4]",
+    help="Bits for each non-zero AC coefficient or textured pixel. More is easier to detect.  [default: 0.4]",
 )
 allow_detectable = click.option(
     "--allow-detectable", is_flag=True, help="Use the cover as it is, even if its history gives the message away."

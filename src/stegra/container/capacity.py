@@ -13,7 +13,9 @@ from stegra.errors import CapacityError, InputError, in_units
 
 SAFE_RATE = 0.4
 _DENSEST = 0.9  # bits a changeable number: above this the coder starts to need forbidden changes
+_HEAD_MARGIN = 0.85  # changeable numbers in the head's sample, for each of its bits
 _LEAST_PAYLOAD = 2
+_FEWEST_FLAT_UNITS = 2048  # enough for the envelope and a few words
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,9 @@ class Capacity:
     """The largest packed payload that the coder can embed, whatever the rate."""
 
     @classmethod
-    def of(cls, carrier: Carrier, max_rate: float | None, dry_share: float = 1) -> "Capacity":
+    def of(
+        cls, carrier: Carrier, max_rate: float | None, dry_share: float = 1, may_be_flat: bool = False
+    ) -> "Capacity":
         """`dry_share` is how much of the carrier the method lets the coder change."""
         if max_rate is not None and not max_rate > 0:
             raise InputError(f"the rate must be above 0, not {max_rate}")
@@ -33,7 +37,12 @@ class Capacity:
         one_way = np.mean((sample == carrier.low) | (sample == carrier.high))  # these hold a bit, and the rest a trit
         trits = usable * (1 - one_way + one_way / math.log2(3))
         most = int(_DENSEST * trits / 8) - envelope.OVERHEAD
-        return cls(carrier.units(), SAFE_RATE if max_rate is None else max_rate, most)
+        if trits / len(carrier.numbers) * len(head_positions(len(carrier.numbers))) < _HEAD_MARGIN * envelope.HEAD_BITS:
+            most = 0
+        units = carrier.units()
+        if may_be_flat:
+            units = max(units, int(carrier.flat_share * len(carrier.numbers)), min(int(usable), _FEWEST_FLAT_UNITS))
+        return cls(units, SAFE_RATE if max_rate is None else max_rate, most)
 
     @property
     def payload(self) -> int:
@@ -60,7 +69,9 @@ class Capacity:
             return
         larger = "choose a larger or more detailed photo"
         if self.payload < _LEAST_PAYLOAD:
-            raise CapacityError("the image is too small or too flat to hide anything in", larger)
+            raise CapacityError(
+                "the image is too small or too flat to hide anything in", f"{larger}, or try --allow-detectable"
+            )
         rate = "the default rate" if self.max_rate == SAFE_RATE else f"a rate of {self.max_rate:g}"
         hint = f"{larger}, or split the secret"
         if payload <= self.most and self.rate(payload) <= 2:

@@ -111,9 +111,11 @@ def to_srgb(image: Image.Image, profile: bytes) -> Image.Image:
     """L, RGB or CMYK -> RGB."""
     from PIL import ImageCms
 
+    # The table that LittleCMS would make of a grey curve is too coarse in the shadows.
+    flags = ImageCms.Flags.NOOPTIMIZE if image.mode == "L" else ImageCms.Flags.NONE
     with pillow.failing_as("the image's colour profile cannot be applied"):
         converted = ImageCms.profileToProfile(
-            image, io.BytesIO(profile), ImageCms.createProfile("sRGB"), outputMode="RGB"
+            image, io.BytesIO(profile), ImageCms.createProfile("sRGB"), outputMode="RGB", flags=flags
         )
     assert converted
     return converted

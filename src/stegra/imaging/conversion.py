@@ -18,6 +18,9 @@ from stegra.imaging.picture import Picture
 JPEG_OPTIONS = {"quality": 92, "subsampling": 0, "optimize": True}
 """What ImageMagick, the commonest converter, writes by default."""
 
+SUBSAMPLING = {(1, 1): 0, (1, 2): 1, (2, 2): 2}
+"""Pillow's number for each pair of factors, down and across."""
+
 _WITH_ALPHA = ("png", "tiff", "webp")
 _WITHOUT_TAGS = ("bmp", "ppm")
 _NO_TAGS = Tags()
@@ -55,10 +58,14 @@ def written(picture: Picture, format: str, tags: Tags = _NO_TAGS, **options: Any
         header = (5 if picture.is_grey else 6, *picture.size, np.iinfo(stored.dtype).max)
         return b"P%d\n%d %d\n%d\n" % header + stored.tobytes()
     image = Image.fromarray(picture.samples[..., 0]) if picture.samples.dtype == np.uint16 else picture.image()
-    options = tags.pillow_options(format) | ({"icc_profile": picture.profile} if picture.profile else {}) | options
     if format == "webp":
-        return Draft(pillow.encode(image, format, lossless=True, exact=True, method=0, quality=0, **options))
-    return pillow.encode(image, format, **(JPEG_OPTIONS | options if format == "jpeg" else options))
+        return Draft(encoded(image, picture.profile, format, tags, lossless=True, exact=True, method=0, quality=0))
+    return encoded(image, picture.profile, format, tags, **(JPEG_OPTIONS | options if format == "jpeg" else options))
+
+
+def encoded(image: Image.Image, profile: bytes, format: str, tags: Tags, **options: Any) -> bytes:
+    """By Pillow, with these options alone."""
+    return pillow.encode(image, format, icc_profile=profile, **tags.pillow_options(format), **options)
 
 
 def finished(picture: Picture, format: str, tags: Tags = _NO_TAGS) -> bytes:

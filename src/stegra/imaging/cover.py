@@ -1,5 +1,6 @@
 """Open an image for hiding: as it is if it can be rewritten, and else converted."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -36,6 +37,8 @@ class Cover:
     file: ImageFile
     notes: tuple[str, ...] = ()
     """What was done to the image before hiding, for the user."""
+    is_unvetted: bool = False
+    """Whether the user wants it as it is, however flat and whatever its history."""
 
     def noting(self, *notes: str) -> "Cover":
         return replace(self, notes=(*notes, *self.notes))
@@ -66,26 +69,36 @@ def converted(picture: "Picture", tags: "Tags", was: FileKind, options: CoverOpt
     """A cover of `options.format` that shows this picture. A JPEG keeps the picture as its side information."""
     from stegra.imaging import conversion
 
+    format = options.format
+    assert format
+    picture = conversion.fitted(picture, format)
+    cover = rewritten(lambda tags: conversion.written(picture, format, tags, **jpeg_options), tags, was, options)
+    if isinstance(cover.file, Jpeg):
+        cover.file.precover = picture.samples
+    return cover
+
+
+def rewritten(write: Callable[["Tags"], bytes], tags: "Tags", was: FileKind, options: CoverOptions) -> Cover:
+    """The cover that `write` makes, given those of the old file's tags that may stay."""
     assert options.format
     notes = []
     if options.strip_metadata:
         tags = tags.bare()
     elif options.format == "jpeg" and was.format in _WRITTEN_BY_CAMERAS and not options.allow_detectable:
-        anonymous = tags.without_camera()
-        if len(anonymous.exif) < len(tags.exif):
+        if tags.name_camera():
             notes.append("the camera's name was removed, since the new file does not look like its work")
-        tags = anonymous
-    picture = conversion.fitted(picture, options.format)
-    cover = _cleaned(conversion.written(picture, options.format, tags, **jpeg_options), options.format, options)
-    if isinstance(cover.file, Jpeg):
-        cover.file.precover = picture.samples
-    return cover.noting(*notes)
+        tags = tags.without_camera()
+    return _cleaned(write(tags), options.format, options).noting(*notes)
 
 
 def _cleaned(data: bytes, format: str, options: CoverOptions) -> Cover:
     notes = []
     cleaned = provenance.removed(data, format)
-    if cleaned != data:
+    # A PNG may not keep a manifest once its data has changed, and a manifest may repeat the photo's position.
+    holds_location = cleaned != data and cleaned.count(b"GPS") < data.count(b"GPS") and not options.keep_location
+    if options.allow_detectable and format != "png" and not holds_location:
+        cleaned = data
+    elif cleaned != data:
         notes.append("the cover's C2PA manifest was removed, since it would prove that the image was altered")
     if options.strip_metadata:
         cleaned = stripping.stripped(cleaned, format)
@@ -95,7 +108,7 @@ def _cleaned(data: bytes, format: str, options: CoverOptions) -> Cover:
         if cleaned != located:
             notes.append("the cover's location was removed; --keep-location keeps it")
     as_given = data if cleaned == data else type(data)(cleaned)  # a draft stays a draft
-    return Cover(files.read(as_given, format, options.allow_detectable), tuple(notes))
+    return Cover(files.read(as_given, format, options.allow_detectable), tuple(notes), options.allow_detectable)
 
 
 def _check_convertible(data: bytes, kind: FileKind, picture: "Picture") -> None:

@@ -23,3 +23,10 @@ class Plane:
         values = dct.to_plane(dct.inverse(coefficients * steps.astype(np.float32)))
         # At quality 50 the standard table's mean is 57.6, and DCTR's step is 8.
         return cls(values, max(8 * float(steps.mean()) / 57.6, 0.2))
+
+
+def kb_residuals(pixels: np.ndarray) -> np.ndarray:
+    """Each inner sample less the KB filter's prediction of it: [height, width, ...] -> [height − 2, width − 2, ...]."""
+    values = pixels.astype(np.float32, copy=False)
+    down = values[:-2] + values[2:] - 2 * values[1:-1]
+    return (down[:, :-2] + down[:, 2:] - 2 * down[:, 1:-1]) / 4

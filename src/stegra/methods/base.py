@@ -45,7 +45,7 @@ class Method(ABC):
         hint = f"choose one of {', '.join(name for name, method in METHODS.items() if method.suits(file))}"
         if Domain.JPEG in self.domains:
             hint += ", or name the output .jpg"
-        raise InputError(f"{self.name} is not a method for {available[0].value}", hint)
+        raise InputError(f"{self.name} is not a method for {carriers.of(file).domain.value}", hint)
 
     def at(self, carrier: Carrier, rate: float) -> "Method":
         """The method that really embeds in this carrier at this rate."""

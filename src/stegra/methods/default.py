@@ -1,6 +1,7 @@
 """What `hide` uses when no method is named: the least detectable for the cover and the rate."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 from stegra.carriers.base import Carrier, Domain
 from stegra.coding.probabilities import Costs
@@ -9,12 +10,13 @@ from stegra.methods.base import Method
 from stegra.methods.registry import METHODS
 
 _STEERED_FROM = 0.3  # the policies were trained at higher rates, and may lose below this one
-_HAND_MADE = {Domain.JPEG: "j-uniward", Domain.PIXELS: "hill"}
+_HAND_MADE = {Domain.JPEG: "j-uniward", Domain.PIXELS: "hill", Domain.BRIGHTNESS: "hill"}
 
 
+@dataclass(frozen=True)
 class Default(Method):
+    domains: tuple[Domain, ...]
     name = "default"
-    domains = (Domain.JPEG, Domain.PIXELS)
 
     def at(self, carrier: Carrier, rate: float) -> Method:
         if carrier.has_side_information:
@@ -33,4 +35,10 @@ def hand_made(carrier: Carrier) -> Method:
     return METHODS[_HAND_MADE[carrier.domain]]
 
 
-DEFAULT = Default()
+SAFEST = Default((Domain.JPEG, Domain.BRIGHTNESS, Domain.PIXELS))
+ROOMIEST = Default((Domain.JPEG, Domain.PIXELS))
+"""Changes each channel on its own, which holds three times as much."""
+
+
+def default(allow_detectable: bool) -> Method:
+    return ROOMIEST if allow_detectable else SAFEST

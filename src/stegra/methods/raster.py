@@ -3,7 +3,10 @@
 from collections.abc import Iterable
 from itertools import repeat
 
+import numpy as np
+
 from stegra.carriers.base import Carrier, Domain
+from stegra.coding.probabilities import Costs
 from stegra.container.layouts import Plan
 from stegra.methods.base import Method
 
@@ -13,7 +16,9 @@ class Raster(Method):
     domains = (Domain.JPEG, Domain.BLOCK_DCT)
 
     def plans(self, carrier: Carrier, bits: int) -> Iterable[Plan]:
-        return repeat(Plan(carrier.uniform_costs(), raster=True), 2)
+        costs = np.ones(len(carrier.numbers), np.float32)
+        costs[carrier.unchangeable()] = np.inf
+        return repeat(Plan(Costs(costs, costs), raster=True), 2)
 
 
 RASTER = Raster()

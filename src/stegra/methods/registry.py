@@ -28,14 +28,16 @@ METHODS: "Registry[Method]" = Registry(
 MethodChoice: TypeAlias = Union[str, "CostFunction", None]
 
 
-def parse(choice: MethodChoice, weights: str | os.PathLike[str] | None = None) -> "Method":
+def parse(
+    choice: MethodChoice, weights: str | os.PathLike[str] | None = None, allow_detectable: bool = False
+) -> "Method":
     """A user's choice as an object: None for the default, "name", "name:variant", "module:function" or a function."""
     if weights is not None:
         return parse(choice or "learned").with_weights(Path(weights))
     if choice is None:
-        from stegra.methods.default import DEFAULT
+        from stegra.methods.default import default
 
-        return DEFAULT
+        return default(allow_detectable)
     if not isinstance(choice, str):
         return _custom(name_of(choice), choice)
     name, _, variant = choice.partition(":")

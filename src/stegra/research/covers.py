@@ -27,7 +27,7 @@ class Preparation:
     def __call__(self, data: bytes) -> Cover:
         """Unless it is prepared, a cover is taken as it is, even if `hide` would refuse it."""
         if self.is_none:
-            return open_cover(data, CoverOptions(keep_location=True, allow_detectable=True))
+            return Cover(open_cover(data, CoverOptions(keep_location=True, allow_detectable=True)).file)
         image = view.as_stored(data, with_profile=False).without_alpha().image()
         if self.grey_256:
             image = image.convert("L").resize((SIDE, SIDE), Image.Resampling.BICUBIC)

@@ -25,7 +25,7 @@ def costs(cover: ImageSource, method: MethodChoice = None, component: int = 0) -
     The shape is [rows, columns, 8, 8] for one `component` of a JPEG, [height, width] for a grey image and
     [height, width, channels] for a colour one. By default the method is J-UNIWARD or HILL.
     """
-    chosen = registry.parse(method)
+    chosen = registry.parse(method, allow_detectable=True)
     carrier = chosen.carrier(Preparation()(file_bytes(cover)).file)
     found = chosen.costs(carrier)
     raising = carrier.grids(np.where(carrier.numbers < carrier.high, found.up, np.inf))

@@ -19,6 +19,7 @@ from stegra.container.payload import Kind, kind_byte
 from stegra.crypto import keys
 from stegra.crypto.keys import Passphrase
 from stegra.errors import CapacityError, NoMessageError
+from stegra.forensics import vetting
 from stegra.imaging import files
 from stegra.methods import detectability
 from stegra.methods.base import Method
@@ -56,8 +57,20 @@ def new_locks(passphrase: Passphrase, random: Random | None = None) -> Iterator[
     return locks()
 
 
-def capacity_of(carrier: Carrier, method: Method, max_rate: float | None) -> Capacity:
-    return Capacity.of(carrier, max_rate, method.dry_share(carrier))
+def capacity_of(cover: "Cover", carrier: Carrier, method: Method, max_rate: float | None) -> Capacity:
+    return Capacity.of(carrier, max_rate, method.dry_share(carrier), cover.is_unvetted)
+
+
+def detection_in_words(cover: "Cover", carrier: Carrier, method: Method, rate: float) -> str:
+    """Our measurements say nothing of a cover that `hide` would have mended or refused."""
+    if cover.is_unvetted:
+        if weakness := vetting.weakness_of(cover.file):
+            return f"expect anyone to detect the message: the cover {weakness.flaw.value}"
+        if carrier.units() < carrier.flat_share * len(carrier.numbers):
+            return "expect anyone to detect the message: the cover is too flat to hide changes in"
+    if carrier.changes_channels_apart:
+        return "expect a detector that compares the colour channels to find the message: each was changed on its own"
+    return detectability.in_words(method, cover.file, rate)
 
 
 def hide_payload(
@@ -65,7 +78,7 @@ def hide_payload(
 ) -> Stego:
     carrier = method.carrier(cover.file)
     log.info("weighing the cover")
-    capacity = capacity_of(carrier, method, max_rate)
+    capacity = capacity_of(cover, carrier, method, max_rate)
     capacity.check(len(payload))
     rate = capacity.rate(len(payload))
     method = method.at(carrier, rate)
@@ -80,7 +93,7 @@ def hide_payload(
         carrier.unit,
         changes=int(np.count_nonzero(numbers != carrier.numbers)),
         notes=cover.notes_once_written(),
-        detection=detectability.in_words(method, cover.file, rate),
+        detection=detection_in_words(cover, carrier, method, rate),
     )
 
 

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Union
 
@@ -43,9 +43,10 @@ class Search:
         kind = files.kind_of(data)
         if kind.is_rewritable:
             file = files.read(data, kind.format)
+            key_for = cache(partial(keys.image_key, passphrase))  # in a grey image, two carriers are the same
             for domain in carriers.domains(file):
                 with suppress(NoMessageError):
-                    payload, key = envelope.extract(carriers.of(file, domain), partial(keys.image_key, passphrase))
+                    payload, key = envelope.extract(carriers.of(file, domain), key_for)
                     return cls(data, passphrase, Message(payload, key, file))
         return cls(data, passphrase, None)
 

@@ -43,6 +43,19 @@ def held() -> Iterator[Callable[[], None]]:
             signal.raise_signal(waiting[0])
 
 
+@contextmanager
+def blocked_for_children() -> Iterator[None]:
+    """Processes that are started within it inherit a mask that blocks Ctrl-C, where the system has such masks."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
 def _handled() -> list[int]:
     """Only the main thread gets signals, and those that the caller ignores stay ignored."""
     if threading.current_thread() is not threading.main_thread():

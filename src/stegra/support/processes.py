@@ -37,7 +37,8 @@ def run_all(
         running: set[Future[Result]] = set()
         while True:
             for item in islice(waiting, 3 * workers - len(running)):
-                with interrupts.held():  # an executor that is stopped while it starts its workers loses track of them
+                # This may start the workers. Until they can ignore Ctrl-C, it would make each print a traceback.
+                with interrupts.held(), interrupts.blocked_for_children():
                     running.add(executor.submit(function, item))
             if not running:
                 return

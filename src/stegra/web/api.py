@@ -1,9 +1,11 @@
 """What the page asks for. Files travel as base64 inside JSON, which stays in memory; a form upload would go to disk."""
 
 import base64
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
 
 import numpy as np
 from fastapi import APIRouter, Response
@@ -11,12 +13,15 @@ from pydantic import Base64Bytes, BaseModel
 
 from stegra.api import comparing, hiding, pictures, revealing
 from stegra.container import gathering
-from stegra.errors import InputError, StegoError
+from stegra.errors import InputError, OutputError, StegoError
+from stegra.forensics.vetting import DetectableError
 from stegra.imaging import metrics, names, view
 from stegra.imaging.formats import pillow
 from stegra.imaging.picture import Picture
 from stegra.schemes.stego import Stego
 from stegra.support import tables
+
+Result = TypeVar("Result")
 
 router = APIRouter()
 
@@ -51,7 +56,9 @@ class Pair(Photo):
 
 @router.post("/capacity")
 def capacity(request: Photo) -> Response:
-    return _answer(asdict(hiding.survey(request.image)) | {"preview": _preview(request.image)})
+    return _answer(
+        asdict(_as_a_jpeg_if_need_be(partial(hiding.survey, request.image))) | {"preview": _preview(request.image)}
+    )
 
 
 @router.post("/hide")
@@ -63,9 +70,8 @@ def hide(request: Hiding) -> Response:
         )
     else:
         secret = request.text or gathering.of_files((file.name, file.data) for file in request.files)
-        stego = hiding.hide(
-            request.image, secret, request.passphrase, robust=request.robust, strip_metadata=request.strip_metadata
-        )
+        options: dict[str, Any] = {"robust": request.robust, "strip_metadata": request.strip_metadata}
+        stego = _as_a_jpeg_if_need_be(partial(hiding.hide, request.image, secret, request.passphrase, **options))
     return _answer(
         stego.facts()
         | {"summary": stego.summary(), "suffixes": names.SUFFIXES[stego.format], "data": _text(stego.data)}
@@ -92,6 +98,17 @@ def reveal(request: Revealing) -> Response:
         with suppress(StegoError):
             answer["preview"] = _preview(secret.data if secret.is_single else next(iter(files.values())))
     return _answer(answer)
+
+
+def _as_a_jpeg_if_need_be(work: Callable[..., Result]) -> Result:
+    """The page names its own download, so it takes the advice that the command would give."""
+    try:
+        return work()
+    except DetectableError as refusal:
+        try:
+            return work(format="jpeg")
+        except OutputError:
+            raise refusal from None
 
 
 def _answer(facts: dict[str, Any]) -> Response:

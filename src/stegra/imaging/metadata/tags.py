@@ -3,6 +3,7 @@
 import re
 import struct
 import zlib
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -86,6 +87,11 @@ class Tags:
     def describe(self) -> bool:
         """Whether they say more than the resolution."""
         return bool(self.exif or self.xmp or self.iptc or self.texts)
+
+    def name_camera(self) -> bool:
+        with suppress(ifd.MalformedError):
+            return any(field.tag in _CAMERA for field in ifd.Ifds(self.exif).first().fields)
+        return False
 
     def bare(self) -> "Tags":
         return Tags(dpi=self.dpi, png_colour_space=self.png_colour_space)

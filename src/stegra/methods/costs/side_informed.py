@@ -10,22 +10,28 @@ from stegra.carriers.base import Carrier, Domain
 from stegra.carriers.coefficients import Coefficients
 from stegra.coding.probabilities import Costs
 from stegra.errors import InputError
-from stegra.imaging import dct
+from stegra.imaging import dct, ycbcr
 from stegra.imaging.files import ImageFile
 from stegra.methods.base import CostMethod
 from stegra.methods.costs.uniward import j_uniward
 
-_YCBCR = np.array([[0.299, 0.587, 0.114], [-0.168736, -0.331264, 0.5], [0.5, -0.418688, -0.081312]], np.float32)
 _LEAST_SHARE = 0.15  # of a cost: libjpeg's own rounding is a little biased, and undoing only its closest calls shows
 _RATIONAL_MODES = np.ix_([0, 4], [0, 4])
 
 
-def components(pixels: np.ndarray) -> list[np.ndarray]:
-    """Grey or RGB [height, width, channels] -> the planes that libjpeg transforms when it does not subsample."""
-    padded = np.pad(pixels, ((0, -len(pixels) % 8), (0, -pixels.shape[1] % 8), (0, 0)), "edge").astype(np.float32)
-    if pixels.shape[2] == 1:
-        return [padded[..., 0] - 128]
-    return [np.floor(padded @ row + 0.5) - shift for row, shift in zip(_YCBCR, (128, 0, 0), strict=True)]
+def unrounded_plane(pixels: np.ndarray, index: int, factors: tuple[int, int] = (1, 1)) -> np.ndarray:
+    """Grey or RGB [height, width, channels] -> the plane that libjpeg transforms for one component.
+
+    `factors` are its subsampling, down and across.
+    """
+    down, across = factors
+    padding = ((0, -len(pixels) % (8 * down)), (0, -pixels.shape[1] % (8 * across)))
+    plane = np.pad(ycbcr.component(pixels, index), padding, "edge")
+    if down * across == 1:
+        return plane
+    sums = plane.reshape(len(plane) // down, down, -1, across).sum(axis=(1, 3))
+    bias = down - 1 + np.arange(sums.shape[1], dtype=np.float32) % 2  # libjpeg rounds down and up in turn
+    return (sums + bias) // (down * across)
 
 
 def side_informed(costs: np.ndarray, plane: np.ndarray, coefficients: np.ndarray, steps: np.ndarray) -> np.ndarray:
@@ -41,11 +47,11 @@ def side_informed(costs: np.ndarray, plane: np.ndarray, coefficients: np.ndarray
 def _weigh(carrier: Coefficients) -> Costs:
     assert carrier.file.precover is not None
     up, down = np.empty((2, len(carrier.numbers)), np.float32)
-    planes = components(carrier.file.precover)
-    for (coefficients, steps), plane, raising, lowering in zip(
-        carrier.cost_arguments(), planes, carrier.grids(up), carrier.grids(down), strict=True
-    ):
-        raising[:], lowering[:] = side_informed(j_uniward(coefficients, steps), plane, coefficients, steps)
+    luma = carrier.file.components[0]
+    for index, (coefficients, steps) in enumerate(carrier.cost_arguments()):
+        plane = unrounded_plane(carrier.file.precover, index, (luma.down, luma.across) if index else (1, 1))
+        costs = side_informed(j_uniward(coefficients, steps), plane, coefficients, steps)
+        carrier.grids(up)[index][:], carrier.grids(down)[index][:] = costs
     return carrier.costs(up, down)
 
 

@@ -5,17 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from stegra.carriers.base import BlockCarrier, Spectra
+from stegra.imaging.formats.jpeg import tables
 from stegra.methods.policies.saliency import resized, saliency
 from stegra.support.threads import parallel_map
 
 FEATURES = ("variance", "energy", "saliency", "sensitivity")
 
 _HIGH_BAND = (np.add(*np.mgrid[:8, :8]).ravel() >= 8).astype(np.float32)
-_LUMINANCE_TABLE = np.array([
-    16, 11, 10, 16, 24, 40, 51, 61, 12, 12, 14, 19, 26, 58, 60, 55, 14, 13, 16, 24, 40, 57, 69, 56,
-    14, 17, 22, 29, 51, 87, 80, 62, 18, 22, 37, 56, 68, 109, 103, 77, 24, 35, 55, 64, 81, 104, 113, 92,
-    49, 64, 78, 87, 103, 121, 120, 101, 72, 92, 95, 98, 112, 100, 103, 99,
-], np.float32)  # fmt: skip
+_LUMINANCE_TABLE = tables.LUMINANCE.ravel().astype(np.float32)
 _BATCH = 4096
 _SALIENCY = FEATURES.index("saliency")
 

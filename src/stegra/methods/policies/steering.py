@@ -47,7 +47,11 @@ class Terms(Protocol):
         """Fill in the costs of one lattice of one grid."""
 
 
-TERMS: dict[Domain, Callable[[Any, np.ndarray], Terms]] = {Domain.JPEG: CoefficientTerms, Domain.PIXELS: PixelTerms}
+TERMS: dict[Domain, Callable[[Any, np.ndarray], Terms]] = {
+    Domain.JPEG: CoefficientTerms,
+    Domain.PIXELS: PixelTerms,
+    Domain.BRIGHTNESS: PixelTerms,
+}
 
 
 class Steering:

@@ -17,10 +17,11 @@ from stegra.api.revealing import reveal
 from stegra.container.gathering import gather
 from stegra.crypto.keys import Key
 from stegra.errors import NoMessageError, StegoError
-from stegra.imaging.cover import Cover, CoverOptions, open_cover
+from stegra.forensics.vetting import safe_cover
+from stegra.imaging.cover import Cover, CoverOptions
 from stegra.methods.base import Method
 from stegra.methods.custom import CustomCosts
-from stegra.methods.default import DEFAULT
+from stegra.methods.default import SAFEST
 from stegra.research.covers import Preparation
 from stegra.research.evaluation import fingerprints
 from stegra.schemes import adaptive
@@ -77,10 +78,10 @@ class Named(Arm):
 class Default(Named):
     """What `hide` would do with the file. Whoever is handed a JPEG lacks the pixels that it was made from."""
 
-    method: Method = DEFAULT
+    method: Method = SAFEST
 
     def own_cover(self, data: bytes, prepared: Cover, preparation: Preparation) -> Cover:
-        return open_cover(data if preparation.is_none else prepared.file.data, CoverOptions(keep_location=True))
+        return safe_cover(data if preparation.is_none else prepared.file.data, CoverOptions(keep_location=True))
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,7 @@ class FeatureDetector(Detector):
     def scores(self, pairs: Sequence[EvidencePair], scenes: np.ndarray, seed: int) -> np.ndarray:
         from stegra.research.steganalysis import classifier
 
-        vectors = np.array(pairs).reshape(len(pairs), 2, -1)
+        vectors: np.ndarray = np.array(pairs).reshape(len(pairs), 2, -1)
         if self.estimator is None:
             return classifier.cross_validated_scores(vectors, scenes, seed)
         return classifier.scores_of_estimator(self.estimator, vectors, scenes, seed)

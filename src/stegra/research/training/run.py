@@ -61,7 +61,6 @@ class Run:
         ) as bar:
             for step in bar:
                 random = self.random(step)
-                torch.manual_seed(random.integers(1 << 62))
                 started = time.monotonic()
                 yield step, random
                 self._seconds += time.monotonic() - started
@@ -75,7 +74,10 @@ class Run:
                         saved = time.monotonic()
 
     def random(self, step: int) -> np.random.Generator:
-        return np.random.default_rng([self.settings.seed, step, self.accelerator.process_index])
+        """A step's own generator. It seeds torch's too."""
+        random = np.random.default_rng([self.settings.seed, step, self.accelerator.process_index])
+        torch.manual_seed(random.integers(1 << 62))
+        return random
 
     def log(self, **values: float | Tensor) -> None:
         for name, value in values.items():

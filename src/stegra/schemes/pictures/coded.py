@@ -16,11 +16,12 @@ from stegra.container.envelope import MODULI, Lock
 from stegra.container.layouts import Plan
 from stegra.container.payload import Kind, Secret
 from stegra.errors import CapacityError, InputError, OutputError, in_units
+from stegra.forensics import vetting
 from stegra.imaging import files, metrics
 from stegra.imaging.cover import Cover, CoverOptions, open_cover
 from stegra.imaging.formats.bitmap import Bitmap
 from stegra.imaging.picture import Picture
-from stegra.methods.default import DEFAULT
+from stegra.methods.default import SAFEST, default
 from stegra.schemes import adaptive
 from stegra.schemes.base import Message
 from stegra.schemes.pictures import codec
@@ -72,7 +73,7 @@ class Coded(PictureScheme):
     def hide(self, cover: bytes, secret: SecretPicture, locks: Iterator[Lock], options: CoverOptions) -> PictureStego:
         """The first that applies: the secret's own file at the safe rate, a compressed one at that rate, or densely."""
         opened = open_cover(cover, options, may_decompress=True)
-        safe = _for_the_safe_rate(cover, opened)
+        safe = _for_the_safe_rate(cover, opened, options)
         if safe and len(secret.file) < math.prod(safe.file.size):  # a larger one is not worth trying
             with suppress(CapacityError):
                 return measured(cover, _at_the_safe_rate(safe, secret.as_file().pack(), locks), _UNCHANGED)
@@ -90,7 +91,7 @@ class Coded(PictureScheme):
         return measured(cover, _densely(opened, carrier, fitted.payload, locks), fitted.fidelity)
 
     def _in_a_jpeg(self, cover: bytes, opened: Cover, secret: SecretPicture, locks: Iterator[Lock]) -> PictureStego:
-        budget = _checked(adaptive.capacity_of(DEFAULT.carrier(opened.file), DEFAULT, None).payload - 1)
+        budget = _checked(adaptive.capacity_of(opened, SAFEST.carrier(opened.file), SAFEST, None).payload - 1)
         fitted = self._smallest(secret, 0 if self.lossless else None, budget)
         if len(fitted.payload) > budget + 1:
             raise OutputError("a JPEG cannot hold this secret's exact pixels", "name the output .png")
@@ -117,6 +118,8 @@ class Coded(PictureScheme):
                 return _Fitted(secret.as_file().pack(), _UNCHANGED)
             if bits > 10 * budget:  # so far over that trying would waste time
                 mse = None
+            elif not secret.picture.in_8_bits().is_whole:  # it cannot come back exact, so no bits go on that
+                mse = max(mse, codec.FINEST_ERROR)
         fitted = self._smallest(secret, mse, budget)
         if len(fitted.payload) > budget + 1:
             raise CapacityError(
@@ -142,14 +145,18 @@ class Coded(PictureScheme):
 CODED = Coded()
 
 
-def _for_the_safe_rate(cover: bytes, opened: Cover) -> Cover | None:
-    """Changes to a decompressed JPEG are plain to a detector at any rate."""
-    is_decompressed = isinstance(opened.file, Bitmap) and files.kind_of(cover).is_lossy
-    return None if is_decompressed else opened
+def _for_the_safe_rate(data: bytes, opened: Cover, options: CoverOptions) -> Cover | None:
+    """None if the cover's history would give a message away at any rate."""
+    if isinstance(opened.file, Bitmap) and files.kind_of(data).is_lossy:
+        return None
+    try:
+        return vetting.vetted(opened, files.kind_of(data), options)
+    except vetting.DetectableError:
+        return None
 
 
 def _at_the_safe_rate(cover: Cover, payload: bytes, locks: Iterator[Lock]) -> Stego:
-    return adaptive.hide_payload(cover, payload, locks, DEFAULT, None)
+    return adaptive.hide_payload(cover, payload, locks, default(cover.is_unvetted), None)
 
 
 def _densely(cover: Cover, carrier: Pixels, payload: bytes, locks: Iterator[Lock]) -> Stego:

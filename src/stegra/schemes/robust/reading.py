@@ -30,12 +30,17 @@ class Reading:
     """How near the picture lies to the lattice."""
 
 
-def find(data: bytes, passphrase: Passphrase) -> Reading | None:
+def find(data: bytes, passphrase: Passphrase, screened: bool = False) -> Reading | None:
+    """`screened` first makes a test that needs no key, and so spares most photos the key stretching."""
     try:
         luma = luma_of(data)
     except (ImageError, LimitError):  # what Pillow cannot decode was never given a robust message
         return None
-    return read(luma, partial(keys.image_key, passphrase)) if min(luma.shape) >= _SMALLEST_SIDE else None
+    if min(luma.shape) < _SMALLEST_SIDE or (
+        screened and not signature.may_be_anchored(analyse(luma, signature.COUNTS))
+    ):
+        return None
+    return read(luma, partial(keys.image_key, passphrase))
 
 
 def read(luma: np.ndarray, key_for: keys.Stretch, spectrum: np.ndarray | None = None) -> Reading | None:

@@ -8,7 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-_ROWS, _COLUMNS = np.nonzero(np.add(*np.mgrid[:11, :11]) <= 10)
+COUNTS = (11, 11)
+"""The corner of the spectrum that holds them."""
+
+_ROWS, _COLUMNS = np.nonzero(np.add(*np.indices(COUNTS)) <= 10)
 _PLACES = _ROWS[1:], _COLUMNS[1:]
 _MARGIN = 24
 
@@ -48,6 +51,23 @@ class Turn:
 
 def salt(turned: np.ndarray) -> bytes:
     return b"robust" + (turned[_PLACES] > 0).tobytes()
+
+
+def may_be_anchored(spectrum: np.ndarray) -> bool:
+    """False for a picture that cannot hold a readable message: the noise of sending never comes near this margin."""
+    return bool(np.abs(spectrum[_PLACES]).min() > _MARGIN / 4)
+
+
+def looks_anchored(spectrum: np.ndarray) -> bool:
+    """Whether none of the salt's coefficients lies near zero, and more lie at the margin than chance would put there.
+
+    Near zero, a photo's coefficients are spread about evenly. Anchoring moves all below the margin onto it.
+    """
+    small = np.abs(spectrum[_PLACES]) / _MARGIN
+    small = small[small < 2.5]
+    at_margin = np.count_nonzero(np.abs(small - 1) < 1 / 6)
+    likelihood_ratio = 3.5**at_margin * 0.865 ** (len(small) - at_margin)
+    return bool(small.min(initial=1) > 0.6 and likelihood_ratio > 40)
 
 
 def anchored(spectrum: np.ndarray) -> np.ndarray:

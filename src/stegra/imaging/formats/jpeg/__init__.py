@@ -51,6 +51,13 @@ class Jpeg:
         """Whether blocks that do not show follow this component's last row or column."""
         return self._grids[component].size > self.components[component].rows * self.components[component].columns
 
+    def has_partial_blocks(self, index: int) -> tuple[bool, bool]:
+        """Whether this component's last row of blocks reaches past the picture, and whether its last column does."""
+        component = self.components[index]
+        height = -(-self.structure.height * component.down // max(one.down for one in self.components))
+        width = -(-self.structure.width * component.across // max(one.across for one in self.components))
+        return height % 8 != 0, width % 8 != 0
+
     def write(self, coefficients: np.ndarray) -> bytes:
         store = np.concatenate([coefficients.reshape(-1, 64), self._store[self._shown :]])
         nonzero = int(np.count_nonzero(store))

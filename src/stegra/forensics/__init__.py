@@ -1,0 +1,1 @@
+"""What a file tells about its history, for `hide` and `inspect` alike."""
