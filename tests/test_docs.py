@@ -103,5 +103,6 @@ def test_links_lead_somewhere(page):
         assert target.exists(), path
         if anchor:
             assert anchor in [
-                title.lower().replace(" ", "-") for title in re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+                title.lower().replace(" ", "-").replace("'", "")
+                for title in re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
             ]

@@ -22,7 +22,7 @@ LONG = "n" * 300
 @pytest.fixture(autouse=True)
 def files(command):
     photo(size=(256, 200)).save("cover.png")
-    stegra.hide("cover.png", noise(3000), "correct horse").save("stego.png")
+    stegra.hide("cover.png", noise(1500), "correct horse").save("stego.png")
 
 
 def shell(line, environment=None, **options):
@@ -110,7 +110,7 @@ def test_a_trailing_slash_means_a_folder(command):
     assert "is a folder" in command("hide", "cover.png", "--text", "x", "-o", "new/", status=1).stderr
     assert not Path("new").exists()
     command("reveal", "stego.png", "-o", "new/")
-    assert Path("new/secret.bin").read_bytes() == noise(3000)
+    assert Path("new/secret.bin").read_bytes() == noise(1500)
 
 
 def test_weights_always_name_a_file():

@@ -109,7 +109,7 @@ def test_other_jpegs_stay_as_they_are(cover):
         (saved(PHOTO.quantize()), "few colours"),
         (saved(PHOTO.convert("P"), "GIF"), "few colours"),
         (saved(PHOTO.quantize().convert("RGB")), "few colours"),
-        (saved(PHOTO.point(lambda value: 1.4 * value - 30)), "skips some levels"),
+        (saved(PHOTO.convert("L").point(lambda value: 1.4 * value - 30)), "skips some levels"),
         (saved(np.asarray(PHOTO.convert("L")).astype(np.uint16) << 8), "skips some levels"),
         (saved(PHOTO.resize((800, 608), Image.Resampling.NEAREST)), "repeating its pixels"),
     ],

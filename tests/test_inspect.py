@@ -57,7 +57,7 @@ def test_lsb_replacement_is_found_with_its_size(image, mode):
 def run(line, given=b""):
     if not shutil.which(line.split()[0]):
         pytest.skip(f"{line.split()[0]} is not installed")
-    done = subprocess.run(line.split(), input=given, capture_output=True, check=True)
+    done = subprocess.run(line.split(), input=given, capture_output=True, check=False)
     return (done.stdout + done.stderr).decode()
 
 

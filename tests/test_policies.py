@@ -165,7 +165,7 @@ def test_a_large_image_s_shared_scores_pick_nearly_the_same_blocks():
 def test_ppo_keeps_out_of_blocks_that_are_clipped_at_both_ends():
     harsh = np.clip(6 * (np.asarray(photo(size=(256, 256))).astype(int) - 128) + 128, 0, 255).astype(np.uint8)
     harsh[:32] = 255 * np.random.default_rng(0).integers(2, size=(32, 256, 3))
-    secret = noise(stegra.capacity(harsh, "ppo") // 2)
-    stego = stegra.hide(harsh, secret, KEY, "ppo")
+    secret = noise(stegra.capacity(harsh, "ppo", allow_detectable=True) // 2)
+    stego = stegra.hide(harsh, secret, KEY, "ppo", allow_detectable=True)
     assert stegra.reveal(stego.data, KEY).data == secret
     assert np.array_equal(pixels(stego.data)[:32], harsh[:32])

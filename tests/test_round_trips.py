@@ -27,13 +27,18 @@ def test_what_capacity_promises_fits_and_all_else_is_exact_or_refused(batch):
     for seed in range(200 * batch, 200 * batch + 200):
         random = np.random.default_rng(seed)
         cover, rate = varied_cover(random), random.choice([None, None, 0.1, 1.0, 5.0])
+        options = {"max_rate": rate, "allow_detectable": seed % 3 == 0}
         try:
-            promised = stegra.capacity(cover, max_rate=rate)
+            promised = stegra.capacity(cover, **options)
+        except stegra.ImageError:
+            with pytest.raises(stegra.ImageError, match="any change would"):
+                stegra.hide(cover, b"", KEY, **options)
+            continue
         except stegra.CapacityError:
             promised = 0
         secret = random.bytes(random.choice([0, 1, promised // 3, promised, promised, 2 * promised + 50]))
         try:
-            stego = stegra.hide(cover, secret, KEY, max_rate=rate)
+            stego = stegra.hide(cover, secret, KEY, **options)
         except stegra.CapacityError:
             assert not promised or len(secret) > promised, seed
         else:
@@ -78,8 +83,8 @@ def test_the_default_is_steered_only_at_the_rates_it_was_trained_for(format, pla
 
 def test_a_secret_that_is_too_large_is_told_a_rate_that_works():
     with pytest.raises(stegra.CapacityError, match=r"needs .* holds") as refusal:
-        stegra.hide(photo(), noise(4000), KEY)
-    assert stegra.hide(photo(), noise(4000), KEY, max_rate=float(refusal.value.hint.split()[-1])).rate > 0.4
+        stegra.hide(photo(), noise(1300), KEY)
+    assert stegra.hide(photo(), noise(1300), KEY, max_rate=float(refusal.value.hint.split()[-1])).rate > 0.4
 
 
 def test_an_image_may_be_a_path_bytes_a_pil_image_or_an_array(tmp_path):
@@ -104,7 +109,7 @@ def test_threads_do_not_disturb_each_other():
 @pytest.mark.parametrize("format", ["PNG", "JPEG", "BMP", "PPM"])
 def test_a_damaged_stego_never_gives_wrong_bytes(format):
     stego, random, failures = (
-        stegra.hide(saved(photo(size=(96, 80)), format), noise(40), KEY).data,
+        stegra.hide(saved(photo(size=(96, 80)), format), noise(40), KEY, allow_detectable=True).data,
         np.random.default_rng(0),
         0,
     )

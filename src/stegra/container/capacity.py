@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from stegra.carriers.base import Carrier
+from stegra.carriers.base import Carrier, Domain
 from stegra.container import envelope
 from stegra.container.layouts import head_positions
 from stegra.container.payload import FILE_OVERHEAD
@@ -24,6 +24,8 @@ class Capacity:
     max_rate: float
     most: int
     """The largest packed payload that the coder can embed, whatever the rate."""
+    has_more_to_give: bool = False
+    """Whether the carrier leaves out some of the file's numbers for the sake of stealth."""
 
     @classmethod
     def of(
@@ -42,7 +44,7 @@ class Capacity:
         units = carrier.units()
         if may_be_flat:
             units = max(units, int(carrier.flat_share * len(carrier.numbers)), min(int(usable), _FEWEST_FLAT_UNITS))
-        return cls(units, SAFE_RATE if max_rate is None else max_rate, most)
+        return cls(units, SAFE_RATE if max_rate is None else max_rate, most, carrier.domain is Domain.BRIGHTNESS)
 
     @property
     def payload(self) -> int:
@@ -74,6 +76,8 @@ class Capacity:
             )
         rate = "the default rate" if self.max_rate == SAFE_RATE else f"a rate of {self.max_rate:g}"
         hint = f"{larger}, or split the secret"
+        if self.has_more_to_give:
+            hint += ", or accept easy detection with --allow-detectable, which holds up to three times as much"
         if payload <= self.most and self.rate(payload) <= 2:
             hint = f"{larger}, or accept easier detection with --max-rate {math.ceil(100 * self.rate(payload)) / 100:g}"
         needs, holds = in_units(payload), in_units(self.payload)

@@ -15,8 +15,8 @@ from stegra.imaging.metadata import exif
 from stegra.imaging.metadata.tags import Tags
 from stegra.imaging.picture import Picture
 
-JPEG_OPTIONS = {"quality": 92, "subsampling": 0, "optimize": True}
-"""What ImageMagick, the commonest converter, writes by default."""
+JPEG_OPTIONS = {"quality": 92, "subsampling": 0}
+"""What ImageMagick, the commonest converter, writes by default. It optimises its Huffman tables too."""
 
 SUBSAMPLING = {(1, 1): 0, (1, 2): 1, (2, 2): 2}
 """Pillow's number for each pair of factors, down and across."""

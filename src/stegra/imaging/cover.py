@@ -75,6 +75,7 @@ def converted(picture: "Picture", tags: "Tags", was: FileKind, options: CoverOpt
     cover = rewritten(lambda tags: conversion.written(picture, format, tags, **jpeg_options), tags, was, options)
     if isinstance(cover.file, Jpeg):
         cover.file.precover = picture.samples
+        cover.file.optimises = True  # Pillow's own optimising runs out of buffer on noisy pictures
     return cover
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from stegra.imaging.formats.jpeg import edits
 from stegra.imaging.formats.jpeg.decode import Walk, decode
 from stegra.imaging.formats.jpeg.encode import tokenise
-from stegra.imaging.formats.jpeg.huffman import Table
+from stegra.imaging.formats.jpeg.huffman import Table, optimal
 from stegra.imaging.formats.jpeg.structure import Scan, damaged, parse
 from stegra.support.threads import parallel_map
 
@@ -19,6 +19,8 @@ class Jpeg:
         self.data = data
         self.precover: np.ndarray | None = None
         """The pixels [height, width, channels] that the file was compressed from, if it was compressed here."""
+        self.optimises = False
+        """Whether `write` fits the Huffman tables to the coefficients, whatever the file's own were."""
         self.structure = structure = parse(data)
         self.components, self.size = structure.components, (structure.width, structure.height)
         self._shown = sum(component.rows * component.columns for component in self.components)
@@ -67,7 +69,10 @@ class Jpeg:
         for scan, habits, listed in zip(scans, self._habits, tokens, strict=True):
             for slot, table in scan.tables.items():
                 frequencies[table] += habits.frequencies[slot], listed.frequencies[slot]
-        refitted = {table: table.refitted(*counts) for table, counts in frequencies.items()}
+        refitted = {
+            table: optimal(table.name, after) if self.optimises else table.refitted(before, after)
+            for table, (before, after) in frequencies.items()
+        }
         changes = [
             edits.Edit(
                 scan.start,

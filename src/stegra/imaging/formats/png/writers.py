@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from zlib_ng import zlib_ng
 
 from stegra.imaging.formats import deflate
 from stegra.imaging.formats.bitmap import Draft
@@ -32,19 +31,15 @@ class Writer:
     rule: Rule
     chunk_size: int
 
-    @classmethod
-    def common(cls, layout: Layout, is_deep_colour: bool) -> "Writer":
-        """Pillow's defaults, or libpng's for what Pillow cannot write."""
-        if is_deep_colour or layout.is_interlaced:
-            return cls(deflate.Zlib(zlib, 6, zlib.Z_FILTERED, 8), _LIBPNG_RULE, 8192)
-        return cls(deflate.Zlib(zlib_ng, 6, zlib.Z_FILTERED, 9), _PILLOW_RULES[0], _pillow_chunk_size(layout))
-
     def image_data(self, layout: Layout, pixels: np.ndarray) -> bytes:
         """The IDAT chunks of uint8 [height, width, bytes in a pixel]."""
         rows = layout.filtered(pixels, filters.chosen(layout.magnitudes(pixels), self.rule))
         stream = memoryview(self.compressor.compress(rows))
         starts = range(0, len(stream), self.chunk_size)
         return b"".join(chunks.packed(b"IDAT", stream[start : start + self.chunk_size]) for start in starts)
+
+
+_LIBPNG = Writer(deflate.Zlib(zlib, 6, zlib.Z_FILTERED, 8), _LIBPNG_RULE, 8192)
 
 
 class Imitation:
@@ -65,13 +60,10 @@ class Imitation:
             image_data = writer.image_data(self._layout, pixels)
             if confirming.result():
                 return self._with_image_data(image_data)
-        depth, colour_type = self._listed[0].body[8:10]
-        is_deep_colour = depth == 16 and colour_type != 0
         if self._as_is:
-            return self._with_image_data(Writer.common(self._layout, is_deep_colour).image_data(self._layout, pixels))
+            return self._with_image_data(self._by_a_common_writer(self._layout, pixels))
         self._was_rewritten = not isinstance(self._data, Draft)
-        layout = replace(self._layout, is_interlaced=False)
-        return self._rewritten(Writer.common(layout, is_deep_colour).image_data(layout, pixels))
+        return self._rewritten(self._by_a_common_writer(replace(self._layout, is_interlaced=False), pixels))
 
     def notes(self) -> tuple[str, ...]:
         if not self._was_rewritten:
@@ -119,6 +111,19 @@ class Imitation:
             is_imagemagick = isinstance(compressor, deflate.Zlib) and compressor.memory == 9
             usual = 32768 if is_imagemagick else 8192
         return Writer(compressor, rule, usual if first_size <= usual else _ONE_CHUNK)
+
+    def _by_a_common_writer(self, layout: Layout, pixels: np.ndarray) -> bytes:
+        """Pillow's IDAT chunks, or libpng's for what Pillow cannot write."""
+        from PIL import Image
+
+        from stegra.imaging.formats import pillow
+
+        is_deep = self._listed[0].body[8] == 16
+        if layout.is_interlaced or (is_deep and layout.pixel > 2):
+            return _LIBPNG.image_data(layout, pixels)
+        samples = pixels.view(">u2").astype(np.uint16) if is_deep else pixels
+        file = pillow.encode(Image.fromarray(samples[..., 0] if samples.shape[2] == 1 else samples), "png")
+        return b"".join(file[chunk.start : chunk.end] for chunk in chunks.chunks(file) if chunk.kind == b"IDAT")
 
     def _with_image_data(self, image_data: bytes) -> bytes:
         def edit(chunk: Chunk) -> bytes | None:
