@@ -80,8 +80,8 @@ def text(name: str) -> str:
 
 
 def make_covers(photo: Image.Image, size: tuple[int, int]) -> None:
-    """The photo is mirrored to fill the size, off its own block grid, so that it keeps a real photo's texture."""
-    pixels = np.asarray(photo.convert("RGB"))[3:, 3:]
+    """The photo is mirrored to fill the size. It is shrunk a little first, so that it is no longer a decoded JPEG."""
+    pixels = np.asarray(photo.convert("RGB").resize([int(0.7 * side) for side in photo.size], Image.Resampling.LANCZOS))
     top, left = (max(have - want, 0) // 2 for have, want in zip(pixels.shape, size[::-1], strict=False))
     tiled = Image.fromarray(
         np.pad(pixels[top:, left:], ((0, size[1]), (0, size[0]), (0, 0)), "symmetric")[: size[1], : size[0]]

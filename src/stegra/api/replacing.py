@@ -42,7 +42,7 @@ def guarded(hide: Callable[[bytes], AnyStego], cover: bytes, passphrase: Passphr
 
 def _holds_message(cover: bytes, passphrase: Passphrase) -> bool:
     try:
-        return registry.find(cover, passphrase) is not None
+        return registry.find(cover, passphrase, is_quick=True) is not None
     except NewerFormatError:
         return True
     except StegoError:  # hiding says what is wrong with the cover

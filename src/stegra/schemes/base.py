@@ -37,9 +37,11 @@ class Search:
     passphrase: Passphrase
     in_envelope: Message | None
     """Several schemes use the envelope, so it is opened once for all of them."""
+    is_quick: bool = False
+    """Whether a scheme may give up on a test that needs no key. Only a message that is all but lost fails it."""
 
     @classmethod
-    def of(cls, data: bytes, passphrase: Passphrase) -> "Search":
+    def of(cls, data: bytes, passphrase: Passphrase, is_quick: bool = False) -> "Search":
         kind = files.kind_of(data)
         if kind.is_rewritable:
             file = files.read(data, kind.format)
@@ -48,7 +50,7 @@ class Search:
                 with suppress(NoMessageError):
                     payload, key = envelope.extract(carriers.of(file, domain), key_for)
                     return cls(data, passphrase, Message(payload, key, file))
-        return cls(data, passphrase, None)
+        return cls(data, passphrase, None, is_quick)
 
 
 class Scheme(ABC):

@@ -16,10 +16,10 @@ SCHEMES: "Registry[Scheme]" = Registry(
 PICTURE_METHODS = tuple(_FOR_PICTURES)
 
 
-def find(data: bytes, passphrase: "Passphrase") -> "tuple[Scheme, Message] | None":
+def find(data: bytes, passphrase: "Passphrase", is_quick: bool = False) -> "tuple[Scheme, Message] | None":
     from stegra.schemes.base import Search
 
-    search = Search.of(data, passphrase)
+    search = Search.of(data, passphrase, is_quick)
     for scheme in SCHEMES.values():
         if message := scheme.find(search):
             return scheme, message

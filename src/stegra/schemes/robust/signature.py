@@ -55,7 +55,7 @@ def salt(turned: np.ndarray) -> bytes:
 
 def may_be_anchored(spectrum: np.ndarray) -> bool:
     """False for a picture that cannot hold a readable message: the noise of sending never comes near this margin."""
-    return bool(np.abs(spectrum[_PLACES]).min() > _MARGIN / 4)
+    return bool(np.abs(spectrum[_PLACES]).min() > _MARGIN / 3)
 
 
 def looks_anchored(spectrum: np.ndarray) -> bool:
