@@ -1,6 +1,6 @@
 """Mutate valid inputs and feed them to a parser, with numba's bounds checks on. Only a StegoError may come out.
 
-python tests/fuzz.py jpeg|png|envelope SECONDS [SEED [MOST_RUNS]]
+python tests/fuzz.py jpeg|png|envelope|files SECONDS [SEED [MOST_RUNS]]
 """
 
 import faulthandler
@@ -8,6 +8,7 @@ import os
 import sys
 import tempfile
 import time
+import warnings
 import zlib
 from collections import Counter
 from pathlib import Path
@@ -19,6 +20,7 @@ os.environ["NUMBA_CACHE_DIR"] = (_cache := tempfile.TemporaryDirectory()).name  
 import numpy as np
 from samples import chunk, exif, photo, png_by_hand, saved
 
+import stegra
 from stegra import StegoError
 from stegra.carriers.block_dct import BlockDct
 from stegra.carriers.coefficients import Coefficients
@@ -148,8 +150,37 @@ def envelope_target():
     return run
 
 
+def files_target():
+    """Every format and its metadata, through the public interface."""
+    import viewer
+    from test_location import IPTC, XMP
+
+    rgb = np.asarray(photo(size=(72, 64)))
+    seeds = [make() for make, _ in viewer.files_of(rgb, np.random.default_rng(0)).values()]
+    seeds += [saved(rgb, format, exif=exif(), xmp=XMP, lossless=True) for format in ("JPEG", "WEBP", "PNG", "TIFF")]
+    seeds += [saved(rgb, "TIFF", tiffinfo={700: XMP, 33723: IPTC, 317: 2}, compression="tiff_lzw")]
+    secret = stegra.Key()
+    warnings.simplefilter("ignore")
+
+    def run(random):
+        seed = random.choice(seeds)
+        tail = len(seed) - 400  # a TIFF's directory often comes last
+        data = mutated(seed, random) if random.random() < 0.7 else seed[:tail] + mutated(seed[tail:], random)
+        format = random.choice([None, None, None, "jpeg", "png", "tiff", "webp", "bmp"])
+        random.choice(
+            [
+                lambda: stegra.hide(data, "x", secret, format=format, strip_metadata=random.random() < 0.3),
+                lambda: stegra.hide_image(rgb, data, secret),
+                lambda: stegra.inspect(data),
+            ]
+        )()
+
+    return run
+
+
 def main(target, seconds, seed=0, most_runs=10**9):
-    run, outcomes = {"jpeg": jpeg_target, "png": png_target, "envelope": envelope_target}[target](), Counter()
+    targets = {"jpeg": jpeg_target, "png": png_target, "envelope": envelope_target, "files": files_target}
+    run, outcomes = targets[target](), Counter()
     deadline = time.monotonic() + float(seconds)
     while time.monotonic() < deadline and outcomes.total() < int(most_runs):
         faulthandler.dump_traceback_later(120, exit=True)

@@ -104,6 +104,7 @@ def test_a_signature_in_the_alpha_gets_the_bits_and_is_not_called_exact():
     assert 0 < error < 22
     assert stego.secret_psnr == pytest.approx(20 * math.log10(255 / error), abs=0.01)
     assert "exact" not in stego.summary()
+    assert any("detail is lost" in note for note in stego.notes) == (stego.secret_psnr < 24)
 
 
 def test_compare_sees_the_alpha():

@@ -8,6 +8,7 @@ _SAMPLE = 1 << 16  # pixels
 _COMMON = 12  # times that a colour must be seen before its missing neighbours mean anything
 _ISOLATED_SHARE = 0.3
 _FEWEST_GAPS = 3
+_GAP_SHARE = 0.02
 
 
 def busy_pixels(pixels: np.ndarray) -> np.ndarray:
@@ -36,8 +37,9 @@ def skips_levels(busy: np.ndarray) -> bool:
     for channel in busy.T:
         counts = np.bincount(channel, minlength=3)
         beside_gap = (counts[1:-1] >= _COMMON) & ((counts[:-2] == 0) | (counts[2:] == 0))
-        # In 16 bits every level is rare, and a photo's many gaps are chance.
-        if beside_gap.sum() >= 2 * _FEWEST_GAPS or _has_constant_low_bits(channel):
+        # In 16 bits a few levels are common by chance, among many that are empty.
+        is_a_rule = beside_gap.sum() >= 2 * _FEWEST_GAPS and counts[1:-1][beside_gap].sum() > _GAP_SHARE * len(channel)
+        if is_a_rule or _has_constant_low_bits(channel):
             return True
     return False
 

@@ -8,6 +8,8 @@ from typing import Literal
 
 import numpy as np
 
+from stegra.errors import ImageError
+
 SUB_IMAGES, EXIF, GPS, INTEROPERABILITY = 330, 34665, 34853, 40965
 SUB_DIRECTORIES = (SUB_IMAGES, EXIF, GPS, INTEROPERABILITY)
 
@@ -15,8 +17,9 @@ _SIZES = {1: 1, 2: 1, 3: 2, 4: 4, 5: 8, 6: 1, 7: 1, 8: 2, 9: 4, 10: 8, 11: 4, 12
 _MOST_DIRECTORIES = 1000
 
 
-class MalformedError(ValueError):
-    pass
+class MalformedError(ImageError):
+    def __init__(self, message: str = "The image's TIFF directories are damaged. Save it again.") -> None:
+        super().__init__(message)
 
 
 @dataclass(frozen=True)

@@ -28,9 +28,10 @@ _THINNEST = 0.2  # bits a pixel; below this a picture is shrunk first
 _PROBE_TILE, _PROBE_TILES = 64, 3
 _SMALL = 1 << 20  # pixels, up to which WebP's slower lossless coder is tried too
 _PROFILE_SHARE = 0.25  # of the budget, at most
-_ALPHA_SHARES = (0.1, 0.3, 0.6, 0.85)
+_ALPHA_SHARES = (0.1, 0.3, 0.6)
 _ALPHA_LEVELS = (16, 4, 2)
 _LEAST_COLOUR = 200  # bytes
+_OVERSHOOT = 32  # bytes by which JPEG 2000's coder may miss its aim
 
 
 @dataclass(frozen=True)
@@ -106,8 +107,8 @@ def _coarser_masks(alpha: Image.Image, budget: int) -> Iterator[bytes]:
     for levels in _ALPHA_LEVELS:
         step = 255 // (levels - 1)
         yield _lossless(alpha.point([round(value / step) * step for value in range(256)]), is_mask=True)
-    for share in _ALPHA_SHARES:
-        yield _within(alpha, int(share * budget))[0]
+    for size in (*(int(share * budget) for share in _ALPHA_SHARES), budget - _LEAST_COLOUR - _OVERSHOOT):
+        yield _within(alpha, size)[0]
 
 
 def _opened(file: bytes, size: tuple[int, int]) -> Image.Image:
@@ -139,7 +140,7 @@ def _within(plain: Image.Image, budget: int) -> tuple[bytes, tuple[int, int]]:
         return whole, plain.size
     factor = min(math.sqrt(8 * max(budget, 1) / _THINNEST / math.prod(plain.size)), 1)
     small = resized(plain, scaled(plain.size, factor))
-    ratio = math.prod(small.size) * len(small.getbands()) / max(budget - 32, 1)  # the coder may overshoot a little
+    ratio = math.prod(small.size) * len(small.getbands()) / max(budget - _OVERSHOOT, 1)
     return _jpeg_2000(small, irreversible=True, quality_mode="rates", quality_layers=[max(ratio, 1.01)]), small.size
 
 

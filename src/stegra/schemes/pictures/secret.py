@@ -17,6 +17,8 @@ from stegra.imaging.formats.bitmap import Draft
 from stegra.imaging.picture import Picture
 from stegra.imaging.source import ImageSource, file_bytes
 
+_RUINED = 24  # dB
+
 
 @dataclass(frozen=True)
 class Fidelity:
@@ -60,6 +62,10 @@ class SecretPicture:
         if math.isinf(psnr) and sent.samples.shape == recovered.samples.shape and sent.profile == recovered.profile:
             psnr = metrics.psnr_of(sent.samples, recovered.samples)  # they may differ where they are transparent
         notes = []
+        if psnr < _RUINED:
+            notes.append(
+                "much of the secret's detail is lost, and writing may be unreadable: reveal it before you send it"
+            )
         if not sent.is_whole:
             notes.append("the secret comes back as one still picture, in 8-bit grey or RGB")
         if sent.profile != recovered.profile:
