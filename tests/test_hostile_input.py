@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 from samples import chunk, photo, saved
 
+import stegra
+
 
 @pytest.mark.parametrize("target", ["jpeg", "png", "envelope"])
 def test_fuzzing(target):
@@ -44,3 +46,13 @@ def test_a_small_file_that_claims_to_be_huge_is_refused_under_a_memory_cap(side,
         )
         assert done.returncode == 1
         assert "limit" in done.stderr or "damaged" in done.stderr or "too large" in done.stderr, done.stderr
+
+
+@pytest.mark.filterwarnings("ignore:Corrupt EXIF")
+def test_a_tiff_whose_directory_runs_past_its_end_is_called_damaged():
+    data = bytearray(saved(photo(), "TIFF"))
+    data[8:10] = b"\xff\xff"  # the number of fields
+    with pytest.raises(stegra.ImageError, match="damaged"):
+        stegra.hide(bytes(data), "x", stegra.Key(), format="png")
+    found = stegra.inspect(bytes(data))
+    assert (found.cover, found.findings) == ("unusable", ())

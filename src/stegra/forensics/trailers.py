@@ -102,7 +102,7 @@ def _end_of_boxes(data: bytes, position: int) -> int:
 
 def _end_of_tiff(data: bytes) -> int:
     ifds = ifd.Ifds(data)
-    ends = [0]
+    ends = []
     for directory in ifds.directories():
         ends += [directory.link + ifds.offset_size, *(field.value.stop for field in directory.fields)]
         for starts, lengths in ((273, 279), (324, 325), (513, 514)):
@@ -110,7 +110,7 @@ def _end_of_tiff(data: bytes) -> int:
                 sum,
                 zip(ifds.numbers(directory, starts).tolist(), ifds.numbers(directory, lengths).tolist(), strict=False),
             )
-    return max(ends)
+    return max(ends, default=len(data))
 
 
 def _end_of_gif(data: bytes) -> int:
