@@ -25,7 +25,7 @@ def run(tmp_path):
     def run(**options):
         environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
         done = subprocess.run(
-            [sys.executable, tmp_path / "twice.py"], env=environment, capture_output=True, text=True, **options
+            [sys.executable, "-B", tmp_path / "twice.py"], env=environment, capture_output=True, text=True, **options
         )
         assert done.returncode == 0, done.stderr
         return done.stdout.split()

@@ -39,7 +39,8 @@ def files_up_to(size):
     "line", ["reveal stego.png -o -", "hide cover.png --text x -o -", "capacity cover.png cover.png --json"]
 )
 def test_a_cut_output_is_a_failure_even_unbuffered(line):
-    done = shell(f"{line} > cut", {"PYTHONUNBUFFERED": "1"}, preexec_fn=files_up_to(400))
+    environment = {"PYTHONUNBUFFERED": "1", "PYTHONDONTWRITEBYTECODE": "1"}  # or the limit would cut .pyc files too
+    done = shell(f"{line} > cut", environment, preexec_fn=files_up_to(400))
     assert (done.returncode, b"cannot write to standard output" in done.stderr) == (1, True), done.stderr
 
 

@@ -48,7 +48,7 @@ def test_a_small_file_that_claims_to_be_huge_is_refused_under_a_memory_cap(side,
         assert "limit" in done.stderr or "damaged" in done.stderr or "too large" in done.stderr, done.stderr
 
 
-@pytest.mark.filterwarnings("ignore:Corrupt EXIF")
+@pytest.mark.filterwarnings("ignore::UserWarning")
 def test_a_tiff_whose_directory_runs_past_its_end_is_called_damaged():
     data = bytearray(saved(photo(), "TIFF"))
     data[8:10] = b"\xff\xff"  # the number of fields
