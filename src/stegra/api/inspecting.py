@@ -84,11 +84,8 @@ def _as_a_cover(data: bytes, opened: Cover, kind: FileKind, weakness: Weakness |
     if not capacity:
         return "unusable", [*reasons, "it is too small or too flat to hide anything in"], 0
     if capacity < _SMALL:
-        return (
-            "fair" if grade == "good" else grade,
-            [*reasons, f"it is small or smooth, and holds only {in_units(capacity)}"],
-            capacity,
-        )
+        reasons.append(f"it is small or smooth, and holds only {in_units(capacity)}")
+        return "fair" if grade == "good" else grade, reasons, capacity
     return grade, [*reasons, f"it has enough detail to hold {in_units(capacity)}"], capacity
 
 

@@ -105,11 +105,7 @@ def _end_of_tiff(data: bytes) -> int:
     ends = []
     for directory in ifds.directories():
         ends += [directory.link + ifds.offset_size, *(field.value.stop for field in directory.fields)]
-        for starts, lengths in ((273, 279), (324, 325), (513, 514)):
-            ends += map(
-                sum,
-                zip(ifds.numbers(directory, starts).tolist(), ifds.numbers(directory, lengths).tolist(), strict=False),
-            )
+        ends += [part.stop for part in ifds.image_data(directory, ifd.STRIPS, ifd.TILES, ifd.THUMBNAIL)]
     return max(ends, default=len(data))
 
 

@@ -12,6 +12,8 @@ from stegra.errors import ImageError
 
 SUB_IMAGES, EXIF, GPS, INTEROPERABILITY = 330, 34665, 34853, 40965
 SUB_DIRECTORIES = (SUB_IMAGES, EXIF, GPS, INTEROPERABILITY)
+STRIPS, TILES, THUMBNAIL = (273, 279), (324, 325), (513, 514)
+"""Each is the tag of the offsets and the tag of the lengths."""
 
 _SIZES = {1: 1, 2: 1, 3: 2, 4: 4, 5: 8, 6: 1, 7: 1, 8: 2, 9: 4, 10: 8, 11: 4, 12: 8, 13: 4, 16: 8, 17: 8, 18: 8, 129: 1}
 _MOST_DIRECTORIES = 1000
@@ -93,6 +95,12 @@ class Ifds:
         if field is None:
             return np.empty(0, np.uint32)
         return np.frombuffer(self.data[field.value], f"{self.order}u{field.item_size}")
+
+    def image_data(self, directory: Directory, *kinds: tuple[int, int]) -> Iterator[slice]:
+        """Where a directory's strips, tiles or thumbnail lie."""
+        for tags in kinds:
+            starts, lengths = (self.numbers(directory, tag).tolist() for tag in tags)
+            yield from (slice(start, start + length) for start, length in zip(starts, lengths, strict=False))
 
     def offset_at(self, position: int) -> np.ndarray:
         """One offset, as an array so that it can be changed."""

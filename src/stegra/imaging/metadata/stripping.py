@@ -69,9 +69,7 @@ def _tiff(data: bytes) -> bytes:
     first = ifds.first()
     needed = [slice(0, 2 * ifds.offset_size), slice(first.start, first.link + ifds.offset_size)]
     needed += [field.value for field in first.fields]
-    for starts, lengths in ((273, 279), (324, 325)):
-        places = zip(ifds.numbers(first, starts).tolist(), ifds.numbers(first, lengths).tolist(), strict=False)
-        needed += [slice(start, start + length) for start, length in places]
+    needed += ifds.image_data(first, ifd.STRIPS, ifd.TILES)
     bare = bytearray(min(max(part.stop for part in needed), len(data)))
     for part in needed:
         bare[part] = ifds.data[part]

@@ -77,11 +77,8 @@ class Imitation:
             return deflate.Search([], [])
         stream = b"".join(chunk.body for chunk in self._image_data)
         size = self._layout.size()
-        candidates: list[deflate.Compressor] = []
-        if stored := deflate.Stored.of(stream, size):
-            candidates.append(stored)
-        else:
-            candidates += deflate.zlib_candidates(stream, size)
+        stored = deflate.Stored.of(stream, size)
+        candidates = [stored] if stored else deflate.zlib_candidates(stream, size)
         return deflate.Search(candidates, [(self._layout.filtered(self._pixels, self._used), stream)])
 
     @cached_property
