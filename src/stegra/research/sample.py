@@ -1,6 +1,7 @@
 """One image, as a feature function gets it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Union
 
 import numpy as np
@@ -56,4 +57,8 @@ class Sample:
         return [arguments[1].copy() for arguments in self._carrier.cost_arguments()] if self.is_jpeg else []
 
     def planes(self) -> list[list[Plane]]:
+        return self._planes
+
+    @cached_property
+    def _planes(self) -> list[list[Plane]]:
         return self._carrier.decoded(self._carrier.numbers)

@@ -1,7 +1,7 @@
 """A detector that classifies feature vectors."""
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -22,7 +22,6 @@ class FeatureDetector(Detector):
     features: Callable[[Sample], ArrayLike]
     estimator: Any = None
     name: str = ""
-    about: str = field(default="", repr=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "name", self.name or name_of(self.features))
@@ -34,7 +33,7 @@ class FeatureDetector(Detector):
     @property
     def description(self) -> str:
         classifier = "a ridge classifier" if self.estimator is None else " ".join(repr(self.estimator).split())
-        return f"{self.about or name_of(self.features)}, with {classifier}, in ten folds"
+        return f"{name_of(self.features)}, with {classifier}, in ten folds"
 
     def kind(self, evidence: np.ndarray) -> Hashable:
         return evidence.size
@@ -44,5 +43,5 @@ class FeatureDetector(Detector):
 
         vectors: np.ndarray = np.array(pairs).reshape(len(pairs), 2, -1)
         if self.estimator is None:
-            return classifier.cross_validated_scores(vectors, scenes, seed)
+            return classifier.cross_validated_scores(vectors[:, :, None], scenes, seed)
         return classifier.scores_of_estimator(self.estimator, vectors, scenes, seed)

@@ -1,6 +1,8 @@
 """What the families of rich features share. Each family is a list of histograms."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import pairwise, product
 
 import numpy as np
 
@@ -8,34 +10,58 @@ from stegra.errors import ImageError
 from stegra.imaging.planes import Plane
 from stegra.research.sample import Sample
 
-_STRIP = 512  # rows at a time, so that a large image needs little memory
 SMALLEST_SIDE = 16
+
+_TILE = 1024  # pixels a side, or about so many
+_OVERLAP = 7  # so that every 8×8 window lies in one tile
 
 Family = Callable[[Plane], Iterator[np.ndarray]]
 
 
+@dataclass(frozen=True)
+class ByChannel:
+    """A family's square-rooted frequencies in every channel. Channels that are alike are pooled."""
+
+    family: Family
+    channels: Callable[[Sample], list[list[Plane]]] = Sample.planes
+
+    def __call__(self, sample: Sample) -> np.ndarray:
+        """[tiles, features]. Each tile of a large photo is an example to learn from."""
+        groups = self.channels(sample)
+        check_size(groups[0][0])
+        down, across = (max(round(side / _TILE), 1) for side in groups[0][0].shape)
+        large_enough = [[plane for plane in group if min(plane.shape) >= SMALLEST_SIDE] for group in groups]
+        pooled = [
+            np.mean([[histograms(self.family, tile) for tile in _tiles(plane, down, across)] for plane in group], 0)
+            for group in large_enough
+            if group
+        ]
+        return np.sqrt(np.hstack(pooled))
+
+    def whole(self, sample: Sample) -> np.ndarray:
+        """[features]"""
+        return np.sqrt(np.square(self(sample)).mean(axis=0))
+
+
 def histograms(family: Family, plane: Plane) -> np.ndarray:
     """All of a family's histograms, end to end, as counts for each pixel."""
-    tops = range(0, max(len(plane.values) - SMALLEST_SIDE, 1), _STRIP)
-    strips = [Plane(plane.values[top : top + _STRIP + 7], plane.step) for top in tops]
-    counts = np.sum([np.concatenate(list(family(strip))) for strip in strips], axis=0)
-    return (counts / plane.values.size).astype(np.float32)
-
-
-def describe(family: Family, sample: Sample) -> np.ndarray:
-    """The feature vector of an image. Channels that are alike are pooled."""
-    groups = sample.planes()
-    check_size(groups[0][0])
-    large_enough = [[plane for plane in group if min(plane.values.shape) >= SMALLEST_SIDE] for group in groups]
-    pooled = [np.mean([histograms(family, plane) for plane in group], axis=0) for group in large_enough if group]
-    return np.sqrt(np.concatenate(pooled))
+    return (np.concatenate(list(family(plane))) / plane.values.size).astype(np.float32)
 
 
 def check_size(first: Plane) -> None:
-    if min(first.values.shape) < 2 * SMALLEST_SIDE:
+    if min(first.shape) < 2 * SMALLEST_SIDE:
         raise ImageError("the image is too small for the detectors")
 
 
 def phases(length: int) -> np.ndarray:
     """Each position's place on the JPEG grid, mirrored places together: 0 … 4."""
     return np.minimum(np.arange(length) % 8, 8 - np.arange(length) % 8).astype(np.uint8)
+
+
+def _tiles(plane: Plane, down: int, across: int) -> Iterator[Plane]:
+    rows, columns = (
+        pairwise(8 * np.linspace(0, -(-side // 8), count + 1).astype(int))
+        for side, count in zip(plane.shape, (down, across), strict=True)
+    )
+    for (top, bottom), (left, right) in product(rows, columns):
+        yield plane.cropped(top, left, bottom + _OVERLAP, right + _OVERLAP)

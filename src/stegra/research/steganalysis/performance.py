@@ -41,3 +41,11 @@ class Roc:
 def accuracies(scores: np.ndarray) -> np.ndarray:
     """Each pair's accuracy, 0, ½ or 1, at the detector's own threshold of 0."""
     return ((scores[:, 0] <= 0).astype(float) + (scores[:, 1] > 0)) / 2
+
+
+def auc_across_pairs(scores: np.ndarray) -> float:
+    """How often a stego image scores above the cover of another pair. An analyst never has its own cover."""
+    covers = np.sort(scores[:, 0])
+    above = (np.searchsorted(covers, scores[:, 1], "left") + np.searchsorted(covers, scores[:, 1], "right")) / 2
+    above_own = (np.sign(scores[:, 1] - scores[:, 0]) + 1) / 2
+    return float((above - above_own).sum() / max(len(scores) * (len(scores) - 1), 1))

@@ -16,6 +16,9 @@ DETECTORS: "Registry[Detector]" = Registry(
         "features": "usual:USUAL",
         "srm": "srm:SRM",
         "dctr": "dctr:DCTR",
+        "gfr": "gfr:GFR",
+        "jrm": "jrm:JRM",
+        "colour": "colour:COLOUR",
         "xunet": "network_detector:XUNET",
     },
 )

@@ -2,49 +2,72 @@
 IEEE Trans. Inf. Forensics Secur., 2012. A subset of that paper's residuals.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, reduce
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
 from stegra.imaging.planes import KB, KV, Plane
 from stegra.imaging.source import ImageSource
 from stegra.research.sample import Sample
-from stegra.research.steganalysis import features
-from stegra.research.steganalysis.feature_detector import FeatureDetector
+from stegra.research.steganalysis.features import ByChannel
+from stegra.research.steganalysis.rich_model import RichModel
 from stegra.support.compiling import kernel
+
+_STRIP = 64  # rows at a time, so that their residuals stay in the cache
+_COPIES = 4  # of a histogram, counted in turn: in a smooth area, one counter would hold up every addition
+
+
+class Order(NamedTuple):
+    """The residuals of one order. Those in one list are counted together."""
+
+    linear: list[list[np.ndarray]]
+    pooled: list[list[np.ndarray]]
+    """Their minimum and maximum are counted."""
+    centre: int
+    """The weight of the central pixel."""
+    steps: tuple[float, ...]
+    """Of quantisation, in units of that weight."""
 
 
 def srm_features(image: ImageSource | Sample) -> np.ndarray:
     """17,420 square-rooted frequencies, pooled over the channels. A JPEG's chroma has 17,420 more."""
-    return features.describe(srm, Sample.of(image))
+    return ByChannel(srm).whole(Sample.of(image))
 
 
 def srm(plane: Plane) -> Iterator[np.ndarray]:
     """Every residual is taken along the rows of the image and of its transpose, and the two counted together."""
-    upright, turned = (_cooccurrences(np.ascontiguousarray(values)) for values in (plane.values, plane.values.T))
-    return map(np.add, upright, turned)
+    return map(np.add, cooccurrences(plane.values), cooccurrences(plane.values.T))
 
 
-def _cooccurrences(x: np.ndarray) -> Iterator[np.ndarray]:
+def cooccurrences(x: np.ndarray) -> Iterator[np.ndarray]:
+    """Along the rows."""
+    x = np.ascontiguousarray(x)
+    counts: defaultdict[int, np.ndarray] = defaultdict(lambda: np.zeros(_COPIES * 625, np.int32))
+    is_signed = {}
     work = np.empty((2, x.shape[1] - 4), np.uint16)
-    for linear, pooled, centre, steps in _residuals(x):
-        extremes = [[reduce(np.minimum, residuals), -reduce(np.maximum, residuals)] for residuals in pooled]
+    for top in range(0, len(x) - 4, _STRIP):
+        for index, (alike, step, signed) in enumerate(_counted(x[top : top + _STRIP + 4])):
+            is_signed[index] = signed
+            for residual in alike:
+                _count_quads(residual, np.float32(1.0001 / step), counts[index], work)  # halves round outward
+    for index, signed in is_signed.items():
+        yield np.bincount(_classes(signed), counts[index].reshape(-1, _COPIES).sum(axis=1))
+
+
+def _counted(x: np.ndarray) -> Iterator[tuple[list[np.ndarray], float, bool]]:
+    """For each histogram: its residuals, their step, and whether they are linear, so that their sign says nothing."""
+    for linear, pooled, centre, steps in residuals(x):
+        extremes = [[reduce(np.minimum, several), -reduce(np.maximum, several)] for several in pooled]
         for step, (signed, sets) in product(steps, ((True, linear), (False, extremes))):
-            for residuals in sets:
-                counts = np.zeros(625, np.int32)
-                for residual in residuals:
-                    _count_quads(residual, np.float32(1.0001 / (centre * step)), counts, work)  # halves round outward
-                yield np.bincount(_classes(signed), counts)
+            for alike in sets:
+                yield alike, centre * step, signed
 
 
-Residuals = list[list[np.ndarray]]
-
-
-def _residuals(x: np.ndarray) -> Iterator[tuple[Residuals, Residuals, int, tuple[float, ...]]]:
-    """For each order: the sets that are counted as they are, those whose minimum and maximum are, the weight of the
-    central pixel, and the quantisation steps in units of that weight."""
+def residuals(x: np.ndarray) -> Iterator[Order]:
     height, width = x.shape
 
     def at(y: int, across: int) -> np.ndarray:
@@ -59,13 +82,13 @@ def _residuals(x: np.ndarray) -> Iterator[tuple[Residuals, Residuals, int, tuple
     first = [at(*way) - at(0, 0) for way in ways]
     second = [first[i] + first[i + 1] for i in (0, 2, 4, 6)]
     third = [first[i ^ 1] + 3 * first[i] - (at(2 * y, 2 * across) - at(0, 0)) for i, (y, across) in enumerate(ways)]
-    yield [first[:1], first[2:3]], [first[:2], first[2:4], first[:4], first], 1, (1, 2)
-    yield [second[:1], second[1:2]], [second[:2], second], 2, (1, 2)
-    yield [third[:1], third[2:3]], [third[:2], third[2:4], third[:4], third], 3, (1, 2)
+    yield Order([first[:1], first[2:3]], [first[:2], first[2:4], first[:4], first], 1, (1, 2))
+    yield Order([second[:1], second[1:2]], [second[:2], second], 2, (1, 2))
+    yield Order([third[:1], third[2:3]], [third[:2], third[2:4], third[:4], third], 3, (1, 2))
     for taps, centre in ((KB, 4), (KV, 12)):
         half = taps * (np.arange(len(taps)) <= len(taps) // 2)[:, None]
         edges = [filtered(np.rot90(half, turns)) for turns in range(4)]
-        yield [[filtered(taps)], edges[:1], edges[1:2]], [edges[::2], edges[1::2], edges], centre, (0.5, 1, 2)
+        yield Order([[filtered(taps)], edges[:1], edges[1:2]], [edges[::2], edges[1::2], edges], centre, (0.5, 1, 2))
 
 
 @kernel
@@ -76,7 +99,8 @@ def _count_quads(residual: np.ndarray, scale: np.float32, counts: np.ndarray, wo
         for x in range(len(digits)):
             digits[x] = np.int32(min(max(residual[y, x] * scale + np.float32(2.5), np.float32(0)), np.float32(4)))
         for x in range(len(digits) - 3):
-            quads[x] = 125 * digits[x] + 25 * digits[x + 1] + 5 * digits[x + 2] + digits[x + 3]
+            quad = 125 * digits[x] + 25 * digits[x + 1] + 5 * digits[x + 2] + digits[x + 3]
+            quads[x] = _COPIES * quad + (x & _COPIES - 1)
         for x in range(len(digits) - 3):
             counts[quads[x]] += 1
 
@@ -89,4 +113,4 @@ def _classes(signed: bool) -> np.ndarray:
     return np.unique(np.min(np.array(alike) @ [125, 25, 5, 1], axis=0), return_inverse=True)[1]
 
 
-SRM = FeatureDetector(srm_features, name="srm", about="SRM residual co-occurrences")
+SRM = RichModel("srm", "SRM residual co-occurrences", ByChannel(srm))

@@ -3,13 +3,13 @@
 import numpy as np
 
 from stegra.research.sample import Sample
-from stegra.research.steganalysis.dctr import dctr_features
-from stegra.research.steganalysis.feature_detector import FeatureDetector
-from stegra.research.steganalysis.srm import srm_features
+from stegra.research.steganalysis.dctr import DCTR
+from stegra.research.steganalysis.rich_model import RichModel
+from stegra.research.steganalysis.srm import SRM
 
 
 def usual_features(sample: Sample) -> np.ndarray:
-    return dctr_features(sample) if sample.is_jpeg else srm_features(sample)
+    return (DCTR if sample.is_jpeg else SRM).features(sample)
 
 
-USUAL = FeatureDetector(usual_features, name="features", about="DCTR features of JPEGs, and SRM's of other images")
+USUAL = RichModel("features", "DCTR features of JPEGs, and SRM's of other images", usual_features)
