@@ -37,6 +37,10 @@ class Brightness(Pixels):
         # Unsigned numbers wrap round, so adding the difference subtracts too.
         return self._colour + (numbers.reshape(self.planes.shape) - self.planes)
 
+    def picture(self, channel: int) -> np.ndarray:
+        """The mean of the channels, which has less rounding noise than green alone."""
+        return self._colour @ np.full(self._colour.shape[2], 1 / self._colour.shape[2], np.float32)
+
     @cached_property
     def _clipped(self) -> np.ndarray:
         pixels = self._colour.reshape(-1, self._colour.shape[2])

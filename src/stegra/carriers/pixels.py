@@ -74,6 +74,10 @@ class Pixels(Carrier):
         """[height, width, channels] of the image that has these numbers."""
         return numbers.reshape(self.planes.shape)
 
+    def picture(self, channel: int) -> np.ndarray:
+        """float32 [height, width]: what a change to one of `planes` moves by one."""
+        return self.planes[..., channel].astype(np.float32)
+
     def samples(self, numbers: np.ndarray) -> np.ndarray:
         """The file's samples, given the numbers."""
         planes = self.colour(numbers)

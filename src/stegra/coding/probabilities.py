@@ -10,6 +10,7 @@ from stegra.errors import InputError
 from stegra.support.compiling import inline, kernel
 
 _COSTLY = np.float32(1e-12)  # the least probability of a change that is allowed: still far above FORBIDDEN
+_SAMPLE = 1 << 15
 _SHARPEN = 1.1  # successive cancellation loses least with a λ a little above the one that meets the payload
 
 
@@ -82,6 +83,17 @@ class Alphabet:
             entropy = -np.sum(probabilities * np.log(probabilities))
             low, high = (middle, high) if entropy > target else (low, middle)
         return _SHARPEN * 2**low
+
+    def ideal_lambda(self, numbers: np.ndarray, costs: Costs, bits: float) -> float:
+        """The λ at which the changes have an entropy of so many bits, estimated on a sample of the numbers."""
+        sample = scattered(len(numbers))
+        digits_per_number = bits / math.log2(self.modulus) / len(numbers)
+        return self.solve_lambda(numbers[sample].astype(np.int32), costs.take(sample), digits_per_number) / _SHARPEN
+
+
+def scattered(size: int) -> np.ndarray:
+    """A fixed sample of positions that favours no row, column or mode."""
+    return np.arange(size) if size <= _SAMPLE else np.sort(np.random.default_rng(0).integers(size, size=_SAMPLE))
 
 
 @inline

@@ -47,6 +47,10 @@ class Method(ABC):
             hint += ", or name the output .jpg"
         raise InputError(f"{self.name} is not a method for {carriers.of(file).domain.value}", hint)
 
+    def roomiest(self) -> "Method":
+        """The form that changes each colour channel on its own, which holds three times as much."""
+        return self
+
     def at(self, carrier: Carrier, rate: float) -> "Method":
         """The method that really embeds in this carrier at this rate."""
         return self

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 METHODS: "Registry[Method]" = Registry(
     "stegra.methods",
     {
+        "balanced": "balance.method:BALANCED",
+        "si-balanced": "balance.method:SI_BALANCED",
         "learned": "policies.steering:LEARNED",
         "ppo": "policies.selection:PPO",
         "hill": "costs.hill:HILL",

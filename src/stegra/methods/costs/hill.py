@@ -3,4 +3,4 @@
 from stegra.carriers.base import Domain
 from stegra.methods.base import CostMethod
 
-HILL = CostMethod("hill", (Domain.PIXELS,), lambda carrier: carrier.costs(carrier.hill))
+HILL = CostMethod("hill", (Domain.PIXELS,), lambda carrier: carrier.costs(carrier.hill.copy()))

@@ -1,0 +1,34 @@
+"""Run `evaluate` on real covers: python benchmarks/stealth/measure.py SOURCES OUT [SET ...]
+
+SOURCES holds the folders that docs/results.md lists. An interrupted run goes on where it stopped.
+"""
+
+import argparse
+import json
+from pathlib import Path
+
+from sets import SETS
+
+import stegra
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sources", type=Path)
+    parser.add_argument("out", type=Path)
+    parser.add_argument("sets", nargs="*", default=list(SETS), metavar="SET", help=", ".join(SETS))
+    parser.add_argument("--method", action="append", help="Measure only this one.")
+    arguments = parser.parse_args()
+    for name in arguments.sets:
+        covers, out = SETS[name], arguments.out / name
+        folder = covers.prepare(arguments.sources, out / "covers")
+        for method, rates in covers.rates.items():
+            if not arguments.method or method in arguments.method:
+                evaluation = stegra.evaluate(
+                    folder, method, rates, detectors=covers.detectors, out=out / "work", force=True, **covers.options
+                )
+                (out / f"{method}.json").write_text(json.dumps(evaluation.images))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,99 @@
+"""The kinds of cover that the benchmark measures, and how each is made from its source."""
+
+import io
+import shutil
+import subprocess
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from stegra.imaging.folders import images_in
+
+_FOR_JPEG = ("dctr", "gfr", "jrm", "srm")
+
+
+def _copy(path: Path, folder: Path) -> None:
+    shutil.copyfile(path, folder / path.name)
+
+
+def _crop(path: Path, folder: Path) -> None:
+    """1,024 × 1,024, without loss."""
+    subprocess.run(["jpegtran", "-crop", "1024x1024+1472+992", "-outfile", folder / path.name, path], check=True)
+
+
+def _as_heic(path: Path, folder: Path) -> None:
+    """Halved, which takes off the JPEG's grid."""
+    import pillow_heif
+
+    image = Image.open(path)
+    halved = image.resize((image.width // 2, image.height // 2), Image.Resampling.LANCZOS)
+    encoded = io.BytesIO()
+    pillow_heif.from_pillow(halved.crop((256, 64, 1280, 832))).save(encoded, quality=60)
+    (folder / f"{path.stem}.heic").write_bytes(encoded.getvalue())
+
+
+def _later_half(count: int) -> Callable[[list[Path]], list[Path]]:
+    """The first half of a camera's photos served for design and training."""
+
+    def choose(paths: list[Path]) -> list[Path]:
+        return [paths[round(index)] for index in np.linspace(len(paths) // 2, len(paths) - 1, count)]
+
+    return choose
+
+
+@dataclass(frozen=True)
+class Covers:
+    source: str
+    rates: dict[str, tuple[float, ...]]
+    """Of each method. The first method is ours, and the second the one that it is held against."""
+    choose: Callable[[list[Path]], list[Path]] = list
+    make: Callable[[Path, Path], None] = _copy
+    detectors: tuple[str, ...] = _FOR_JPEG
+    options: dict[str, int] = field(default_factory=dict)
+
+    def prepare(self, sources: Path, folder: Path) -> Path:
+        if not folder.exists():
+            folder.mkdir(parents=True)
+            for path in self.choose(images_in(sources / self.source)):
+                self.make(path, folder)
+        return folder
+
+
+HELD_OUT = "canon-a3300"
+
+SETS = {
+    "canon-sx260": Covers("caliterra", {"balanced": (0.1, 0.25), "j-uniward": (0.02, 0.06)}, _later_half(20)),
+    "meizu-m1": Covers("flowerpot", {"balanced": (0.3, 0.7), "j-uniward": (0.1, 0.3)}, _later_half(20)),
+    HELD_OUT: Covers("boruszyn", {"balanced": (0.15, 0.45), "j-uniward": (0.05, 0.15)}),
+    "canon-sx260-1mp": Covers(
+        "caliterra",
+        {"balanced": (0.2, 0.4), "j-uniward": (0.02, 0.06, 0.15), "j-mipod": (0.06, 0.15), "uerd": (0.06, 0.15)},
+        _later_half(38),
+        _crop,
+    ),
+    "alaska2": Covers(
+        "alaska2",
+        {"balanced": (0.4, 0.8), "j-uniward": (0.2, 0.4), "j-mipod": (0.4,)},
+        lambda paths: paths[:100] + paths[220:],  # the first 120 of the training part served for design
+    ),
+    "lossless": Covers(
+        "shrunk",
+        {"balanced": (0.1, 0.2), "hill": (0.02, 0.05, 0.1), "mipod": (0.05,), "s-uniward": (0.05,)},
+        detectors=("srm", "colour", "dctr", "gfr"),
+    ),
+    "png-to-jpeg": Covers(
+        "shrunk",
+        {"si-balanced": (0.5, 0.9), "j-uniward": (0.2, 0.5), "si-uniward": (0.5, 0.9)},
+        options={"quality": 92},
+    ),
+    "heic-to-jpeg": Covers(
+        "caliterra",
+        {"si-balanced": (0.3, 0.7), "j-uniward": (0.05, 0.15), "si-uniward": (0.3, 0.7)},
+        _later_half(38),
+        _as_heic,
+        options={"quality": 92},
+    ),
+}

@@ -1,0 +1,63 @@
+"""Each channel of a carrier as 8×8 blocks of numbers, beside the picture that they make."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from stegra.carriers.base import Carrier
+from stegra.carriers.coefficients import Coefficients
+from stegra.carriers.pixels import Pixels
+from stegra.coding.probabilities import Costs
+from stegra.imaging import dct
+
+MARGIN = 4
+"""Pixels round a block that its energies depend on."""
+
+_ROWS = 8  # of blocks, decoded at a time
+_MODES = dct.inverse(np.eye(64).reshape(64, 8, 8)).reshape(64, 64)
+
+
+@dataclass(frozen=True)
+class Channel:
+    up: np.ndarray
+    """The costs of raising: [rows, columns, 8, 8]."""
+    down: np.ndarray
+    picture: np.ndarray
+    """float32 [8 · rows, 8 · columns], with a mirrored margin."""
+    step: float
+    """The size of a typical change."""
+    patterns: np.ndarray | None = None
+    """[64, 64]: what raising each of a block's numbers adds to its pixels. None if they are the pixels."""
+    coefficients: np.ndarray | None = None
+    """A JPEG's, if their histograms need balancing."""
+
+    def for_numbers(self, by_pixel: np.ndarray) -> np.ndarray:
+        """Slopes against a block's pixels [..., 64] -> against its numbers."""
+        return by_pixel if self.patterns is None else by_pixel @ self.patterns.T
+
+
+def count(carrier: Carrier) -> int:
+    return carrier.planes.shape[2] if isinstance(carrier, Pixels) else len(carrier.grids(carrier.numbers))
+
+
+def of(carrier: Carrier, costs: Costs, index: int, has_side_information: bool) -> Channel:
+    """Its costs are views of `costs`. A lossless image's last partial blocks are left out."""
+    if isinstance(carrier, Coefficients):
+        coefficients, table = carrier.cost_arguments()[index]
+        patterns = _MODES * table.reshape(64, 1).astype(np.float32)
+        picture = np.empty((8 * len(coefficients), 8 * coefficients.shape[1]), np.float32)
+        for top in range(0, len(coefficients), _ROWS):
+            strip = coefficients[top : top + _ROWS]
+            pixels = strip.reshape(-1, 64).astype(np.float32) @ patterns
+            dct.to_blocks(picture)[top : top + _ROWS] = pixels.reshape(strip.shape)
+        up, down = (carrier.grids(flat)[index] for flat in (costs.up, costs.down))
+        # Rounding the other way moves as many values across each boundary as it moves back.
+        to_balance = None if has_side_information else coefficients
+        return Channel(up, down, _with_margin(picture), float(table.mean()), patterns, to_balance)
+    assert isinstance(carrier, Pixels)
+    up, down = (dct.to_blocks(carrier.grids(flat)[0][..., index]) for flat in (costs.up, costs.down))
+    return Channel(up, down, _with_margin(carrier.picture(index)), step=2.2)
+
+
+def _with_margin(picture: np.ndarray) -> np.ndarray:
+    return np.pad(picture, MARGIN, "symmetric")

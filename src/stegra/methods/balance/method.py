@@ -1,0 +1,38 @@
+"""Hand-made costs, balanced for each photo and payload."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from itertools import repeat
+
+from stegra.carriers.base import Carrier, Domain
+from stegra.coding.probabilities import Costs
+from stegra.container.layouts import Plan
+from stegra.imaging.files import ImageFile
+from stegra.methods.balance.tilting import balanced
+from stegra.methods.base import TRIES, Method
+from stegra.methods.default import hand_made
+from stegra.methods.registry import METHODS
+
+
+@dataclass(frozen=True)
+class Balanced(Method):
+    name: str
+    domains: tuple[Domain, ...]
+    uses_side_information: bool = False
+
+    def carrier(self, file: ImageFile) -> Carrier:
+        return METHODS["si-uniward"].carrier(file) if self.uses_side_information else super().carrier(file)
+
+    def roomiest(self) -> Method:
+        return replace(self, domains=tuple(domain for domain in self.domains if domain is not Domain.BRIGHTNESS))
+
+    def tilted_costs(self, carrier: Carrier, bits: int) -> Costs:
+        base = METHODS["si-uniward"] if self.uses_side_information else hand_made(carrier)
+        return balanced(carrier, base.costs(carrier), bits, self.uses_side_information)
+
+    def plans(self, carrier: Carrier, bits: int) -> Iterable[Plan]:
+        return repeat(Plan(self.tilted_costs(carrier, bits)), TRIES)
+
+
+BALANCED = Balanced("balanced", (Domain.JPEG, Domain.BRIGHTNESS, Domain.PIXELS))
+SI_BALANCED = Balanced("si-balanced", (Domain.JPEG,), uses_side_information=True)
