@@ -27,7 +27,7 @@ def main() -> None:
                 evaluation = stegra.evaluate(
                     folder, method, rates, detectors=covers.detectors, out=out / "work", force=True, **covers.options
                 )
-                (out / f"{method}.json").write_text(json.dumps(evaluation.images))
+                (out / f"{method.replace(':', '-')}.json").write_text(json.dumps(evaluation.images))
 
 
 if __name__ == "__main__":

@@ -44,6 +44,11 @@ def _later_half(count: int) -> Callable[[list[Path]], list[Path]]:
     return choose
 
 
+def _unseen(paths: list[Path]) -> list[Path]:
+    """Of ALASKA2's test and training parts, in that order. The first 200 of the second served for design."""
+    return paths[:100] + paths[300:]
+
+
 @dataclass(frozen=True)
 class Covers:
     source: str
@@ -64,26 +69,27 @@ class Covers:
 
 HELD_OUT = "canon-a3300"
 
+_AGENT = ("learned", "learned:untrained")
+
 SETS = {
     "canon-sx260": Covers("caliterra", {"balanced": (0.1, 0.25), "j-uniward": (0.02, 0.06)}, _later_half(20)),
     "meizu-m1": Covers("flowerpot", {"balanced": (0.3, 0.7), "j-uniward": (0.1, 0.3)}, _later_half(20)),
     HELD_OUT: Covers("boruszyn", {"balanced": (0.15, 0.45), "j-uniward": (0.05, 0.15)}),
     "canon-sx260-1mp": Covers(
         "caliterra",
-        {"balanced": (0.2, 0.4), "j-uniward": (0.02, 0.06, 0.15), "j-mipod": (0.06, 0.15), "uerd": (0.06, 0.15)},
+        {
+            "balanced": (0.2, 0.4),
+            "j-uniward": (0.02, 0.06, 0.15),
+            "j-mipod": (0.06, 0.15),
+            "uerd": (0.06,),
+            "ppo": (0.06,),
+            "raster": (0.02,),
+        }
+        | dict.fromkeys(_AGENT, (0.4,)),
         _later_half(38),
         _crop,
     ),
-    "alaska2": Covers(
-        "alaska2",
-        {"balanced": (0.4, 0.8), "j-uniward": (0.2, 0.4), "j-mipod": (0.4,)},
-        lambda paths: paths[:100] + paths[220:],  # the first 120 of the training part served for design
-    ),
-    "lossless": Covers(
-        "shrunk",
-        {"balanced": (0.1, 0.2), "hill": (0.02, 0.05, 0.1), "mipod": (0.05,), "s-uniward": (0.05,)},
-        detectors=("srm", "colour", "dctr", "gfr"),
-    ),
+    "alaska2": Covers("alaska2", {"balanced": (0.4, 0.8), "j-uniward": (0.2, 0.4)}, _unseen),
     "png-to-jpeg": Covers(
         "shrunk",
         {"si-balanced": (0.5, 0.9), "j-uniward": (0.2, 0.5), "si-uniward": (0.5, 0.9)},
@@ -95,5 +101,20 @@ SETS = {
         _later_half(38),
         _as_heic,
         options={"quality": 92},
+    ),
+    "colour-lossless": Covers(
+        "shrunk",
+        {"balanced": (0.1, 0.2), "hill": (0.02, 0.08), "mipod": (0.05,), "s-uniward": (0.05,), "ppo": (0.02,)}
+        | dict.fromkeys(_AGENT, (0.2,)),
+        detectors=("srm", "colour", "dctr", "gfr"),
+    ),
+    "grey-256": Covers(
+        "alaska2",
+        {"balanced": (0.2, 0.4), "hill": (0.2, 0.4)}
+        | dict.fromkeys(["mipod", "s-uniward", "ppo", "ppo:energy", "raster"], (0.2,))
+        | dict.fromkeys(_AGENT, (0.4,)),
+        _unseen,
+        detectors=("srm", "dctr", "gfr"),
+        options={"grey_256": True},
     ),
 }

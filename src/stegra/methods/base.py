@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import repeat
 from pathlib import Path
 from typing import Any
@@ -49,7 +49,10 @@ class Method(ABC):
 
     def roomiest(self) -> "Method":
         """The form that changes each colour channel on its own, which holds three times as much."""
-        return self
+        if Domain.BRIGHTNESS not in self.domains:
+            return self
+        domains = tuple(domain for domain in self.domains if domain is not Domain.BRIGHTNESS)
+        return replace(self, domains=domains)  # type: ignore[type-var]  # every such method is a dataclass
 
     def at(self, carrier: Carrier, rate: float) -> "Method":
         """The method that really embeds in this carrier at this rate."""

@@ -21,6 +21,8 @@ METHODS: "Registry[Method]" = Registry(
         "hill": "costs.hill:HILL",
         "s-uniward": "costs.uniward:S_UNIWARD",
         "j-uniward": "costs.uniward:J_UNIWARD",
+        "mipod": "costs.mipod:MIPOD",
+        "j-mipod": "costs.mipod:J_MIPOD",
         "uerd": "costs.uerd:UERD",
         "si-uniward": "costs.side_informed:SI_UNIWARD",
         "raster": "raster:RASTER",
@@ -34,12 +36,15 @@ def parse(
     choice: MethodChoice, weights: str | os.PathLike[str] | None = None, allow_detectable: bool = False
 ) -> "Method":
     """A user's choice as an object: None for the default, "name", "name:variant", "module:function" or a function."""
-    if weights is not None:
-        return parse(choice or "learned").with_weights(Path(weights))
-    if choice is None:
-        from stegra.methods.default import default
+    method = _parsed(choice) if weights is None else _parsed(choice or "learned").with_weights(Path(weights))
+    return method.roomiest() if allow_detectable else method
 
-        return default(allow_detectable)
+
+def _parsed(choice: MethodChoice) -> "Method":
+    if choice is None:
+        from stegra.methods.default import SAFEST
+
+        return SAFEST
     if not isinstance(choice, str):
         return _custom(name_of(choice), choice)
     name, _, variant = choice.partition(":")

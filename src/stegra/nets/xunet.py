@@ -9,7 +9,7 @@ from torch.nn import functional
 
 from stegra.imaging.planes import KV
 from stegra.nets import from_arrays, to_arrays
-from stegra.support.checkpoints import SHIPPED, Checkpoint
+from stegra.support.checkpoints import Checkpoint
 
 _GROUPS = ((1, 8, 5), (8, 16, 5), (16, 32, 1), (32, 64, 1), (64, 128, 1))  # channels in, channels out, kernel
 
@@ -44,7 +44,7 @@ class XuNet(nn.Module):
         return Checkpoint("xunet", to_arrays(self), {})
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str] | None = None) -> "XuNet":
+    def load(cls, path: str | os.PathLike[str]) -> "XuNet":
         model = cls()
-        from_arrays(model, Checkpoint.load(path or SHIPPED / "xunet.safetensors", "xunet").arrays)
+        from_arrays(model, Checkpoint.load(path, "xunet").arrays)
         return model.eval()

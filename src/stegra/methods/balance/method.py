@@ -1,11 +1,10 @@
 """Hand-made costs, balanced for each photo and payload."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import repeat
 
 from stegra.carriers.base import Carrier, Domain
-from stegra.coding.probabilities import Costs
 from stegra.container.layouts import Plan
 from stegra.imaging.files import ImageFile
 from stegra.methods.balance.tilting import balanced
@@ -23,15 +22,9 @@ class Balanced(Method):
     def carrier(self, file: ImageFile) -> Carrier:
         return METHODS["si-uniward"].carrier(file) if self.uses_side_information else super().carrier(file)
 
-    def roomiest(self) -> Method:
-        return replace(self, domains=tuple(domain for domain in self.domains if domain is not Domain.BRIGHTNESS))
-
-    def tilted_costs(self, carrier: Carrier, bits: int) -> Costs:
-        base = METHODS["si-uniward"] if self.uses_side_information else hand_made(carrier)
-        return balanced(carrier, base.costs(carrier), bits, self.uses_side_information)
-
     def plans(self, carrier: Carrier, bits: int) -> Iterable[Plan]:
-        return repeat(Plan(self.tilted_costs(carrier, bits)), TRIES)
+        base = METHODS["si-uniward"] if self.uses_side_information else hand_made(carrier)
+        return repeat(Plan(balanced(carrier, base.costs(carrier), bits, self.uses_side_information)), TRIES)
 
 
 BALANCED = Balanced("balanced", (Domain.JPEG, Domain.BRIGHTNESS, Domain.PIXELS))

@@ -1,4 +1,4 @@
-"""The terms that steer J-UNIWARD's costs.
+"""The terms that steer a JPEG's costs.
 
 scale:  a constant; whether the coefficient is zero; its frequency
 tilt:   toward going on with the changes across the block's borders (Li, Zhang, Chen, Zhou and Yu, IH&MMSec 2018);
@@ -10,6 +10,7 @@ import numpy as np
 
 from stegra.carriers.base import LATTICES
 from stegra.carriers.coefficients import Coefficients
+from stegra.coding.probabilities import Costs
 from stegra.imaging import dct
 from stegra.support.compiling import inline, kernel
 from stegra.support.threads import parallel_map
@@ -28,8 +29,9 @@ class CoefficientTerms:
     start = np.array([0, 0, 0, 0.3, 0, 0, 0, 0], np.float32)
     reach = np.array([1, 0.5, 0.25, 1, 0.4, 1, 1, 1], np.float32)
 
-    def __init__(self, carrier: Coefficients, costs: np.ndarray) -> None:
-        self.carrier, self.costs = carrier, self._flat_blocks(carrier, costs)
+    def __init__(self, carrier: Coefficients, costs: Costs) -> None:
+        self.carrier = carrier
+        self.raising, self.lowering = self._flat_blocks(carrier, costs.up), self._flat_blocks(carrier, costs.down)
         self.cover = self._flat_blocks(carrier, carrier.numbers)
         self.steps = [table.astype(np.float32).ravel() for table in carrier.tables]
         self.shapes: list[tuple[int, ...]] = [grid.shape[:2] for grid in self.cover]
@@ -41,7 +43,7 @@ class CoefficientTerms:
     def measure(self) -> np.ndarray:
         def of_grid(grid: int) -> np.ndarray:
             sums = np.empty((3, self.cover[grid].size // 64), np.float32)
-            _add_up(self.cover[grid].reshape(-1, 64), self.costs[grid].reshape(-1, 64), sums)
+            _add_up(self.cover[grid].reshape(-1, 64), self.raising[grid].reshape(-1, 64), sums)
             ease, nonzero, total = np.log(sums + np.array([[1e-6], [1], [1]], np.float32))
             coarseness = np.full_like(ease, 1.5 * np.log(self.steps[grid].mean() / 14))
             return np.stack(
@@ -62,7 +64,7 @@ class CoefficientTerms:
                 now,
                 self.cover[grid],
                 self.steps[grid],
-                self.costs[grid],
+                (self.raising[grid], self.lowering[grid]),
                 actions,
                 2 * first + row,
                 column,
@@ -141,7 +143,7 @@ def _bend(
     now: np.ndarray,
     cover: np.ndarray,
     steps: np.ndarray,
-    costs: np.ndarray,
+    costs: tuple[np.ndarray, np.ndarray],
     actions: np.ndarray,
     row: int,
     column: int,
@@ -150,6 +152,7 @@ def _bend(
     down: np.ndarray,
 ) -> None:
     """A sum t becomes the factor √(1 + t²) + t, which is like eᵗ but grows more gently."""
+    raising, lowering = costs
     gaps, follow, jump, kink, spare = work[:4], work[4], work[5], work[6], work[7]
     for i in range(len(up)):
         for j in range(up.shape[1]):
@@ -168,6 +171,7 @@ def _bend(
                 tilt += on_jumps * jump[k] / (abs(jump[k]) + step) + on_kinks * kink[k] / (abs(kink[k]) + step)
                 toward_zero = from_one if abs(value) == 1 else from_more
                 tilt -= toward_zero * np.float32(0.5) * min(max(value, -_ONE), _ONE) * np.float32(k > 0)
-                cost = costs[y, x, k] * (np.sqrt(_ONE + scale * scale) + scale)
+                factor = np.sqrt(_ONE + scale * scale) + scale
                 root = np.sqrt(_ONE + tilt * tilt)
-                up[i, j, k], down[i, j, k] = cost * (root - tilt), cost * (root + tilt)
+                up[i, j, k] = raising[y, x, k] * factor * (root - tilt)
+                down[i, j, k] = lowering[y, x, k] * factor * (root + tilt)

@@ -1,10 +1,12 @@
 """The actor's forward pass, without torch."""
 
 import os
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -20,6 +22,8 @@ class Actor:
 
     layers: tuple[tuple[np.ndarray, np.ndarray], ...]
     """Weights [outputs, inputs] and biases, with a ReLU between the layers."""
+    facts: Mapping[str, Any] = field(default_factory=dict)
+    """What its checkpoint says of it."""
 
     def __call__(self, inputs: np.ndarray) -> np.ndarray:
         """float32 [blocks, inputs] -> [blocks, outputs]."""
@@ -43,18 +47,21 @@ class Actor:
         layers[-1] *= 0.01
         return cls(tuple((weights.astype(np.float32), np.zeros(len(weights), np.float32)) for weights in layers))
 
-    def checkpoint(self, kind: str) -> Checkpoint:
+    def checkpoint(self, kind: str, **facts: Any) -> Checkpoint:
         arrays = {
             f"{i}.{name}": array
             for i, layer in enumerate(self.layers)
             for name, array in zip(("weight", "bias"), layer, strict=True)
         }
-        return Checkpoint(kind, arrays, {})
+        return Checkpoint(kind, arrays, facts)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], kind: str) -> "Actor":
-        arrays = Checkpoint.load(path, kind).arrays
-        return cls(tuple((arrays[f"{i}.weight"], arrays[f"{i}.bias"]) for i in range(len(arrays) // 2)))
+        checkpoint = Checkpoint.load(path, kind)
+        arrays = checkpoint.arrays
+        return cls(
+            tuple((arrays[f"{i}.weight"], arrays[f"{i}.bias"]) for i in range(len(arrays) // 2)), checkpoint.facts
+        )
 
 
 @cache

@@ -1,4 +1,4 @@
-"""The terms that steer HILL's costs.
+"""The terms that steer a lossless image's costs.
 
 scale:  a constant; how the sample's own 3×3 surroundings compare with the wide area that HILL averages
 tilt:   the changes of the four nearest neighbours (clustering: Li, Wang, Li, Tan and Huang, IEEE TIFS, 2015) and of the
@@ -9,6 +9,7 @@ import numpy as np
 
 from stegra.carriers.base import LATTICES
 from stegra.carriers.pixels import Pixels
+from stegra.coding.probabilities import Costs
 from stegra.support.compiling import inline, kernel
 from stegra.support.threads import parallel_map
 
@@ -21,8 +22,9 @@ class PixelTerms:
     start = np.array([0, 0, 0.8, 0, 0, 0, 0, 0], np.float32)
     reach = np.array([1, 1, 1.5, 1.5, 1, 1, 1.5, 0.6], np.float32)
 
-    def __init__(self, carrier: Pixels, costs: np.ndarray) -> None:
-        self.cover, self.costs = carrier.planes, costs.reshape(carrier.planes.shape)
+    def __init__(self, carrier: Pixels, costs: Costs) -> None:
+        self.cover, self.hill = carrier.planes, carrier.hill
+        self.raising, self.lowering = costs.up.reshape(self.cover.shape), costs.down.reshape(self.cover.shape)
         height, width, channels = self.cover.shape
         self.shapes: list[tuple[int, ...]] = [(-(-height // 8), -(-width // 8), channels)]
 
@@ -33,7 +35,7 @@ class PixelTerms:
             top, channel = job
             strip, costs = (
                 _strip(self.cover, top, channel),
-                np.ascontiguousarray(self.costs[top : top + _STRIP, :, channel]),
+                np.ascontiguousarray(self.hill[top : top + _STRIP, :, channel]),
             )
             _add_up(strip, _residuals(strip), costs, sums[top // 8 :], channel)
 
@@ -52,7 +54,8 @@ class PixelTerms:
         def fill(job: tuple[int, int]) -> None:
             top, channel = job
             now, rows = _strip(planes, top, channel), slice(top // 2, (top + _STRIP) // 2)
-            changes, costs = now - _strip(self.cover, top, channel), self.costs[top:]
+            changes = now - _strip(self.cover, top, channel)
+            costs = (self.hill[top:], self.raising[top:], self.lowering[top:])
             _bend(now, changes, _residuals(now), costs, actions[top // 8 :], row, column, channel, up[rows], down[rows])
 
         parallel_map(fill, self._jobs())
@@ -106,7 +109,7 @@ def _bend(
     now: np.ndarray,
     changes: np.ndarray,
     residuals: np.ndarray,
-    costs: np.ndarray,
+    costs: tuple[np.ndarray, np.ndarray, np.ndarray],
     actions: np.ndarray,
     row: int,
     column: int,
@@ -115,10 +118,11 @@ def _bend(
     down: np.ndarray,
 ) -> None:
     """A sum t becomes the factor √(1 + t²) + t, which is like eᵗ but grows more gently."""
+    hill, raising, lowering = costs
     for i in range(len(up)):
         for j in range(up.shape[1]):
             y, x = 2 * i + row, 2 * j + column
-            cost, a = costs[y, x, channel], actions[y >> 3, x >> 3, channel]
+            cost, a = hill[y, x, channel], actions[y >> 3, x >> 3, channel]
             activity, steepness = np.float32(9), np.float32(8)
             for v in range(3):
                 for u in range(3):
@@ -137,6 +141,7 @@ def _bend(
             tilt += (a[4] * np.float32(3) * residual + a[5] * np.float32(0.25) * wide) / activity
             tilt += a[6] * (_sides(now, y + 2, x + 2) - np.float32(4) * now[y + 2, x + 2]) / steepness
             tilt += a[7] * np.float32(4) * residual / (np.float32(16) + residual * residual)
-            cost *= np.sqrt(_ONE + scale * scale) + scale
+            factor = np.sqrt(_ONE + scale * scale) + scale
             root = np.sqrt(_ONE + tilt * tilt)
-            up[i, j, channel], down[i, j, channel] = cost * (root - tilt), cost * (root + tilt)
+            up[i, j, channel] = raising[y, x, channel] * factor * (root - tilt)
+            down[i, j, channel] = lowering[y, x, channel] * factor * (root + tilt)

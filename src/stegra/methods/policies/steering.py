@@ -1,10 +1,10 @@
-"""The `learned` method: for each block, an agent says how to bend the hand-made costs.
+"""The `learned` method: for each block, an agent says how to bend the costs of `balanced`.
 
 Eight actions weigh eight terms. Some terms scale a number's cost, and the others tilt it, making one direction of
 change cheaper and the other dearer. The lattices are coded in turn, so a tilt can follow the changes made so far.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
@@ -14,6 +14,8 @@ import numpy as np
 from stegra.carriers.base import Carrier, Domain
 from stegra.coding.probabilities import Alphabet, Costs
 from stegra.container.layouts import Plan, split_like
+from stegra.methods.balance.method import BALANCED
+from stegra.methods.balance.tilting import balanced
 from stegra.methods.base import Method
 from stegra.methods.default import hand_made
 from stegra.methods.policies import network
@@ -23,7 +25,6 @@ from stegra.methods.policies.pixel_terms import PixelTerms
 ACTIONS = 8
 SIZES = (4, 32, 32, ACTIONS)
 
-_SAMPLE = 4096
 _CENTRES, _SPREADS = np.array([1.2, 0, 0, 0], np.float32), np.array([0.8, 1, 1, 1], np.float32)
 
 
@@ -32,7 +33,7 @@ class Terms(Protocol):
 
     kind: str
     start: np.ndarray
-    """The actions that the actor's output is added to: clustered change directions, and nothing else."""
+    """On unbalanced costs, the actions that the actor's output is added to: clustered change directions."""
     reach: np.ndarray
     """What one unit of each action amounts to, so that all are about equally bold."""
     shapes: list[tuple[int, ...]]
@@ -47,7 +48,7 @@ class Terms(Protocol):
         """Fill in the costs of one lattice of one grid."""
 
 
-TERMS: dict[Domain, Callable[[Any, np.ndarray], Terms]] = {
+TERMS: dict[Domain, type[CoefficientTerms | PixelTerms]] = {
     Domain.JPEG: CoefficientTerms,
     Domain.PIXELS: PixelTerms,
     Domain.BRIGHTNESS: PixelTerms,
@@ -55,27 +56,21 @@ TERMS: dict[Domain, Callable[[Any, np.ndarray], Terms]] = {
 
 
 class Steering:
-    def __init__(self, carrier: Carrier) -> None:
-        self.carrier = carrier
-        self.costs = hand_made(carrier).costs(carrier)
-        self.terms = TERMS[carrier.domain](carrier, self.costs.up)
+    """Of one payload in one carrier. A policy that stegra 1.0.0 trained steers the hand-made costs, unbalanced."""
 
-    def states(self, bits: int) -> np.ndarray:
-        """What the actor sees of each block. The cost is scaled by λ, and so tells how many changes are coming."""
-        numbers = self.carrier.numbers
-        sample = np.arange(_SAMPLE) * 2_654_435_761 % len(numbers)
-        alphabet = Alphabet(3, self.carrier.low, self.carrier.high)
-        lambda_ = alphabet.solve_lambda(
-            numbers[sample].astype(np.int32), self.costs.take(sample), bits / np.log2(3) / len(numbers)
-        )
-        states = self.terms.measure()
-        states[:, 0] += np.log(lambda_)
-        return np.clip((states - _CENTRES) / _SPREADS, -2.5, 2.5)
+    def __init__(self, carrier: Any, bits: int, is_balanced: bool = True) -> None:
+        self.carrier = carrier
+        costs = hand_made(carrier).costs(carrier)
+        terms = TERMS[carrier.domain]
+        self.states = _states(terms(carrier, costs), carrier, costs, bits)
+        self.costs = balanced(carrier, costs, bits) if is_balanced else costs
+        self.terms: Terms = terms(carrier, self.costs)
+        self._start = 0 if is_balanced else self.terms.start
 
     def plan(self, actions: np.ndarray) -> Plan:
         """`actions` is [blocks, ACTIONS]."""
         ends = np.cumsum([np.prod(shape) for shape in self.terms.shapes])
-        by_grid = np.split(actions * self.terms.reach + self.terms.start, ends[:-1])
+        by_grid = np.split(actions * self.terms.reach + self._start, ends[:-1])
 
         def steer(numbers: np.ndarray, lattice: int) -> Costs:
             views = self.carrier.lattice(numbers, lattice)
@@ -89,12 +84,19 @@ class Steering:
         return Plan(self.costs, steer=steer)
 
 
+def _states(terms: Terms, carrier: Carrier, costs: Costs, bits: int) -> np.ndarray:
+    """What the actor sees of each block. The cost is scaled by λ, and so tells how many changes are coming."""
+    states = terms.measure()
+    states[:, 0] += np.log(Alphabet(3, carrier.low, carrier.high).ideal_lambda(carrier.numbers, costs, bits))
+    return np.clip((states - _CENTRES) / _SPREADS, -2.5, 2.5)
+
+
 @dataclass(frozen=True)
 class Learned(Method):
     weights: Path | None = None
     ablation: str | None = None
+    domains: tuple[Domain, ...] = BALANCED.domains
     name = "learned"
-    domains = (Domain.JPEG, Domain.PIXELS)
 
     def with_weights(self, path: Path) -> "Learned":
         return Learned(path)
@@ -103,10 +105,11 @@ class Learned(Method):
         return Learned(ablation=text) if text == "untrained" else super().variant(text)
 
     def plans(self, carrier: Carrier, bits: int) -> Iterator[Plan]:
-        """A cover too narrow or too full for four lattices falls back on the hand-made costs."""
-        steering = Steering(carrier)
-        actor = network.Actor.untrained(SIZES) if self.ablation else network.trained(self.weights, steering.terms.kind)
-        yield from 2 * [steering.plan(actor(steering.states(bits)))]
+        """A cover too narrow or too full for four lattices falls back on the costs as they are."""
+        kind = TERMS[carrier.domain].kind
+        actor = network.Actor.untrained(SIZES) if self.ablation else network.trained(self.weights, kind)
+        steering = Steering(carrier, bits, bool(self.ablation or actor.facts.get("steers_balanced")))
+        yield from 2 * [steering.plan(actor(steering.states))]
         yield from 5 * [Plan(steering.costs)]
 
 

@@ -63,6 +63,8 @@ def evaluate(
     if Steghide() in for_messages.values() and not cluster and not shutil.which("steghide"):
         raise InputError("steghide is not installed")
     chosen = choices.detectors_of(_either(detectors, None, () if for_pictures else "features"))
+    if study.steps:
+        chosen = [detector.trained_for(study.steps) for detector in chosen]
     paths = _covers(Path(folder), [*folders.values(), *([Path(out, pairs.FOLDER)] if out else [])])
 
     with nullcontext(results.claim(Path(out), force)) if out else TemporaryDirectory() as cache:

@@ -14,6 +14,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from stegra.api.revealing import reveal
+from stegra.container.capacity import Capacity
 from stegra.container.gathering import gather
 from stegra.crypto.keys import Key
 from stegra.errors import NoMessageError, StegoError
@@ -54,12 +55,17 @@ class Arm(ABC):
 
 @dataclass(frozen=True)
 class Named(Arm):
+    """A payload that is too large for a pixel's channels together goes into each on its own."""
+
     method: Method
 
     def embed(self, cover: Cover, secret: bytes, random: Random) -> Embedding:
         def hide(payload: bytes, key: Key) -> Stego:
-            return adaptive.hide_payload(cover, payload, adaptive.new_locks(key, random), self.method, math.inf)
+            return adaptive.hide_payload(cover, payload, adaptive.new_locks(key, random), method, math.inf)
 
+        method = self.method
+        if method.roomiest() is not method and len(secret) > Capacity.of(method.carrier(cover.file), math.inf).content:
+            method = method.roomiest()
         return _timed(hide, secret, random)
 
     def fingerprint(self, probes: Sequence[Cover]) -> str:

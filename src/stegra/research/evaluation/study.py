@@ -10,6 +10,10 @@ from stegra.support.fields import check, setting
 class Study:
     grey_256: bool = setting(False, "Make every image grey and 256 × 256 first, as the DCT paper does.")
     quality: int = setting(0, "Save every image as a JPEG of this quality first.", least=0)
+    of_limit: bool = setting(False, "Count each rate as a share of the cover's default limit: 1 fills it.")
+    steps: int = setting(
+        0, "Train each network for this many steps on each fold, and not for its usual number.", least=0
+    )
     limit: int = setting(0, "Use only this many images.", least=0)
     lpips: int = setting(0, "Measure LPIPS on this many images. It takes about a second each.", least=0)
     score: bool = setting(False, "Add the DCT paper's reward at fixed weights, with the shipped Xu-Net.")

@@ -36,6 +36,10 @@ class Detector(ABC):
         """Only images of one kind can be judged together."""
         return None
 
+    def trained_for(self, steps: int) -> "Detector":
+        """A network takes so many steps on each fold. Other detectors are as they were."""
+        return self
+
     def variant(self, text: str) -> "Detector":
         """What "name:text" stands for."""
         raise InputError(f"the detector {self.name} takes no weights")

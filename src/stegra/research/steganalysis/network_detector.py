@@ -1,28 +1,46 @@
-"""A detector that is a torch module."""
+"""Detectors that are torch modules."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from abc import abstractmethod
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from stegra.errors import InputError
 from stegra.research.sample import Sample
 from stegra.research.steganalysis import features
 from stegra.research.steganalysis.base import Detector, Evidence, EvidencePair
 from stegra.support import extras
 
 _STEPS = 300
+_FRESH_STEPS = 3000
 _SIDE = 512
+_WIDEST = 1024
 
 
 def first_channel(sample: Sample) -> np.ndarray:
-    """On 0–255 for an 8-bit image. Of a large one, the middle, cut along the JPEG grid."""
+    """[1, height, width], on 0–255 for an 8-bit image. Of a large one, the middle."""
     plane = sample.planes()[0][0]
     features.check_size(plane)
-    top, left = (max(side - _SIDE, 0) // 16 * 8 for side in plane.values.shape)
-    middle = plane.values[top : top + _SIDE, left : left + _SIDE]
-    return middle + 128 if sample.is_jpeg else middle
+    return _middle(plane.values[None], _SIDE) + (128 if sample.is_jpeg else 0)
+
+
+def every_channel(sample: Sample) -> np.ndarray:
+    """Likewise [channels, height, width]. A JPEG's are luma and chroma, with each sample of chroma repeated."""
+    first, *others = (plane for group in sample.planes() for plane in group)
+    features.check_size(first)
+    channels = [first.values]
+    for plane in others:
+        down, across = (-(-own // other) for own, other in zip(first.shape, plane.shape, strict=True))
+        channels.append(plane.values.repeat(down, 0).repeat(across, 1)[: first.shape[0], : first.shape[1]])
+    return _middle(np.stack(channels), _WIDEST) + (128 if sample.is_jpeg else 0)
+
+
+def _middle(channels: np.ndarray, side: int) -> np.ndarray:
+    """Cut along the JPEG grid."""
+    top, left = (max(length - side, 0) // 32 * 16 for length in channels.shape[1:])
+    return channels[:, top : top + side, left : left + side]
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +57,9 @@ class NetworkDetector(Detector):
     def __post_init__(self) -> None:
         object.__setattr__(self, "name", self.name or type(self.module).__name__)
 
+    def trained_for(self, steps: int) -> "NetworkDetector":
+        return replace(self, steps=steps)
+
     @property
     def evidence(self) -> Evidence:
         return first_channel
@@ -51,40 +72,82 @@ class NetworkDetector(Detector):
     def scores(self, pairs: Sequence[EvidencePair], scenes: np.ndarray, seed: int) -> np.ndarray:
         from stegra.research.training import fine_tuning
 
-        return fine_tuning.cross_validated_scores(self.module, pairs, scenes, lambda count: self.steps, seed)
+        return fine_tuning.cross_validated_scores(self.module, pairs, scenes, self.steps, seed)
 
 
 @dataclass(frozen=True)
-class XuNetDetector(Detector):
-    weights: Path | None = None
-    name: str = "xunet"
+class BuiltInNetwork(Detector):
+    """Trained from random weights on each method, for equally long. Earlier training would favour one method."""
 
+    name: str
+    steps: int = _FRESH_STEPS
+
+    def trained_for(self, steps: int) -> "BuiltInNetwork":
+        return replace(self, steps=steps)
+
+    def scores(self, pairs: Sequence[EvidencePair], scenes: np.ndarray, seed: int) -> np.ndarray:
+        import torch
+
+        from stegra.research.training import fine_tuning
+
+        with torch.random.fork_rng(devices=[]):
+            torch.manual_seed(seed)
+            module = self._module(channels=len(pairs[0][0]))
+        return fine_tuning.cross_validated_scores(module, pairs, scenes, self.steps, seed, is_fresh=True)
+
+    @abstractmethod
+    def _module(self, channels: int) -> Any:
+        pass
+
+
+@dataclass(frozen=True)
+class XuNetDetector(BuiltInNetwork):
     @property
     def evidence(self) -> Evidence:
         return first_channel
 
     @property
     def description(self) -> str:
-        start = self.weights.name if self.weights else "the shipped weights"
-        return f"Xu-Net from {start}, trained on for up to {_STEPS} steps on each of two folds"
+        return f"Xu-Net on the first channel, trained from random weights for {self.steps:,} steps on each of two folds"
 
-    def variant(self, text: str) -> "XuNetDetector":
-        detector = XuNetDetector(Path(text), f"xunet:{text}")
-        detector._module()  # a wrong file is refused before any embedding
-        return detector
-
-    def scores(self, pairs: Sequence[EvidencePair], scenes: np.ndarray, seed: int) -> np.ndarray:
-        from stegra.research.training import fine_tuning
-
-        return fine_tuning.cross_validated_scores(
-            self._module(), pairs, scenes, lambda count: min(_STEPS, 2 * count), seed
-        )
-
-    def _module(self) -> Any:
+    def variant(self, text: str) -> Detector:
+        """Starting from a user's weights."""
         extras.require("neural", "Xu-Net")
         from stegra.nets.xunet import XuNet
 
-        return XuNet.load(self.weights)
+        return NetworkDetector(XuNet.load(text), name=f"xunet:{text}")
+
+    def _module(self, channels: int) -> Any:
+        from stegra.nets.xunet import XuNet
+
+        return XuNet()
 
 
-XUNET = XuNetDetector()
+@dataclass(frozen=True)
+class SRNetDetector(BuiltInNetwork):
+    width: int = 8
+
+    @property
+    def evidence(self) -> Evidence:
+        return every_channel
+
+    @property
+    def description(self) -> str:
+        return f"SRNet of width {self.width}, trained from random weights for {self.steps:,} steps on each of two folds"
+
+    def kind(self, evidence: np.ndarray) -> Hashable:
+        return len(evidence)
+
+    def variant(self, text: str) -> Detector:
+        if not text.isdecimal() or not 1 <= int(text) <= 64:
+            raise InputError(f"srnet takes a width from 1 to 64, not {text!r}", "the paper's is srnet:16")
+        return SRNetDetector(f"srnet:{text}", width=int(text))
+
+    def _module(self, channels: int) -> Any:
+        from stegra.nets.srnet import SRNet
+
+        return SRNet(channels, self.width)
+
+
+XUNET = XuNetDetector("xunet")
+SRNET = SRNetDetector("srnet")

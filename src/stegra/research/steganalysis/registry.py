@@ -20,6 +20,7 @@ DETECTORS: "Registry[Detector]" = Registry(
         "jrm": "jrm:JRM",
         "colour": "colour:COLOUR",
         "xunet": "network_detector:XUNET",
+        "srnet": "network_detector:SRNET",
     },
 )
 
@@ -31,8 +32,8 @@ def parse(choice: Any) -> "Detector":
     if not isinstance(choice, str):
         return _of_object(choice)
     name, _, variant = choice.partition(":")
-    if name == "xunet":
-        extras.require("neural", "Xu-Net")
+    if name in ("xunet", "srnet"):
+        extras.require("neural", name)
     if name in DETECTORS:
         return DETECTORS[name].variant(variant) if variant else DETECTORS[name]
     if not variant:

@@ -12,13 +12,12 @@ from stegra.container import envelope
 from stegra.container.envelope import Lock
 from stegra.container.layouts import Plan
 from stegra.crypto.keys import Key
-from stegra.imaging.planes import Plane
 
 
-def embedded(carrier: Carrier, plans: Iterable[Plan], size: int, random: np.random.Generator) -> Plane | None:
-    """The first plane with `size` random bytes in it, or None if no plan has the room."""
+def embedded(carrier: Carrier, plans: Iterable[Plan], size: int, random: np.random.Generator) -> np.ndarray | None:
+    """The numbers with `size` random bytes in them, or None if no plan has the room."""
     for plan in plans:
         with suppress(ForbiddenChangeError, UnreachableError):
             lock = Lock.new(Key(random.bytes(32)), Random(random.bytes(16)))
-            return carrier.first_plane(envelope.embed(carrier, plan, bytes(size), lock))
+            return envelope.embed(carrier, plan, bytes(size), lock)
     return None

@@ -1,7 +1,7 @@
 """Train a detector's network on pairs of a cover and its stego image."""
 
 import copy
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import torch
@@ -14,21 +14,23 @@ from stegra.research.training.run import anneal
 from stegra.research.training.settings import XuNetSettings
 
 Pair = Sequence[np.ndarray] | np.ndarray
-"""A cover and its stego image, each [height, width]."""
+"""A cover and its stego image, each [channels, height, width]."""
 
-_LEARNING_RATE = 1e-3
+_FINE_RATE, _FRESH_RATE = 1e-3, 4e-3
+_FIRST_GAIN = 4
+_FRESH_CROP = 64  # a fresh network gains more from four times the steps than from larger crops
 
 
 def cross_validated_scores(
-    start: nn.Module, pairs: Sequence[Pair], scenes: np.ndarray, steps_for: Callable[[int], int], seed: int
+    start: nn.Module, pairs: Sequence[Pair], scenes: np.ndarray, steps: int, seed: int, is_fresh: bool = False
 ) -> np.ndarray:
     """[pairs, (cover, stego)]. The threshold is the median of the training half's scores.
 
-    `steps_for` gives the length of the training from the number of its pairs.
+    A fresh network would take long to find so faint a signal. It first sees the changes several times as large.
     """
     scores = np.empty((len(pairs), 2))
     for training, test in classifier.folds(scenes, 2, seed):
-        model = _fine_tuned(start, [pairs[index] for index in training], steps_for(len(training)), seed).eval()
+        model = _trained(start, [pairs[index] for index in training], steps, seed, is_fresh).eval()
         with torch.no_grad():
             every = np.array([[float(_log_odds(model, torch.tensor(image[None]))) for image in pair] for pair in pairs])
         scores[test] = every[test] - np.median(every[training])
@@ -46,42 +48,45 @@ def loss_and_accuracy(model: nn.Module, batch: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def batch_of(pairs: Sequence[Pair], count: int, side: int, random: np.random.Generator) -> Tensor:
-    """[count, (cover, stego), side, side]. A cover stays beside its stego: they differ in the changes alone."""
+    """[count, (cover, stego), channels, side, side]. A cover stays beside its stego, to show the changes."""
     crops = []
     for index in random.integers(len(pairs), size=count):
         top, left = (8 * random.integers((length - side) // 8 + 1) for length in _shared_shape(pairs[index]))
-        crop = np.stack([image[top : top + side, left : left + side] for image in pairs[index]])
-        crop = np.rot90(crop, int(random.integers(4)), (1, 2))
+        crop = np.stack([image[:, top : top + side, left : left + side] for image in pairs[index]])
+        crop = np.rot90(crop, int(random.integers(4)), (2, 3))
         crops.append(crop[..., ::-1] if random.random() < 0.5 else crop)
     return torch.from_numpy(np.stack(crops))
 
 
 def _shared_shape(pair: Pair) -> np.ndarray:
     """The control pairs two different photos."""
-    return np.minimum(pair[0].shape, pair[1].shape)
+    return np.minimum(pair[0].shape[1:], pair[1].shape[1:])
 
 
-def _fine_tuned(start: nn.Module, pairs: Sequence[Pair], steps: int, seed: int) -> nn.Module:
+def _trained(start: nn.Module, pairs: Sequence[Pair], steps: int, seed: int, is_fresh: bool) -> nn.Module:
     model = copy.deepcopy(start)
     if not steps or not any(parameter.requires_grad for parameter in model.parameters()):
         return model
     random = np.random.default_rng(seed)
-    optimiser = optimiser_for(model, _LEARNING_RATE)
-    side = min(XuNetSettings.crop, *(int(_shared_shape(pair).min()) for pair in pairs))
+    optimiser = optimiser_for(model, _FRESH_RATE if is_fresh else _FINE_RATE)
+    side = min(_FRESH_CROP if is_fresh else XuNetSettings.crop, *(int(_shared_shape(pair).min()) for pair in pairs))
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
         for step in range(steps):
             anneal(optimiser, step, steps)
             optimiser.zero_grad()
-            loss_and_accuracy(model, batch_of(pairs, XuNetSettings.pairs, side, random))[0].backward()
+            batch = batch_of(pairs, XuNetSettings.pairs, side, random)
+            if is_fresh:
+                batch[:, 1] = batch[:, 0].lerp(batch[:, 1], _FIRST_GAIN ** max(1 - 2 * step / steps, 0))
+            loss_and_accuracy(model, batch)[0].backward()
             optimiser.step()
     return model
 
 
 def _log_odds(model: nn.Module, images: Tensor) -> Tensor:
-    """[batch, height, width] -> [batch]."""
+    """[batch, channels, height, width] -> [batch]."""
     device = next((parameter.device for parameter in model.parameters()), images.device)
-    outputs = model(images[:, None].to(device)).reshape(len(images), -1)
+    outputs = model(images.to(device)).reshape(len(images), -1)
     if outputs.shape[1] > 2:
         raise InputError(f"a detector's network gives one or two numbers for an image, not {outputs.shape[1]}")
     return outputs[:, 0] if outputs.shape[1] == 1 else outputs[:, 1] - outputs[:, 0]

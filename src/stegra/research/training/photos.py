@@ -1,8 +1,11 @@
 """Training photos, read as they are needed so that a folder of any size will do."""
 
 import logging
+from collections import defaultdict
+from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 from PIL import Image
@@ -14,16 +17,35 @@ from stegra.imaging.source import file_bytes
 from stegra.research.covers import SIDE
 
 _LONGEST = 768  # larger photos are shrunk to this
+_SMALLEST_SOURCE = 10
+_MOST_SOURCES = 8
+
+Read = TypeVar("Read")
 
 
 class Photos:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, paths: list[Path] | None = None) -> None:
         self.folder = folder
-        self._paths = images_in(folder)
+        self._paths = images_in(folder) if paths is None else paths
         self._unreadable: set[Path] = set()
 
+    def sources(self) -> list["Photos"]:
+        """The photos of each subfolder, such as one camera's. Those of small subfolders stay together."""
+        groups: dict[str, list[Path]] = defaultdict(list)
+        for path in self._paths:
+            groups[path.relative_to(self.folder).parts[0]].append(path)
+        large = [paths for paths in groups.values() if len(paths) >= _SMALLEST_SOURCE]
+        rest = [path for paths in groups.values() if len(paths) < _SMALLEST_SOURCE for path in paths]
+        if len(large) > _MOST_SOURCES or 0 < len(rest) < _SMALLEST_SOURCE:
+            return [self]
+        return [Photos(self.folder, paths) for paths in (*large, rest) if paths] or [self]
+
     def draw(self, random: np.random.Generator) -> Image.Image:
-        """A random RGB photo. Unreadable files are reported once and passed over.
+        """A random RGB photo."""
+        return self.draw_with(_read, random)
+
+    def draw_with(self, read: Callable[[Path], Read], random: np.random.Generator) -> Read:
+        """Unreadable files are reported once and passed over.
 
         They stay in the list, so that what is drawn does not depend on what this process has met before.
         """
@@ -32,7 +54,7 @@ class Photos:
             if path in self._unreadable:
                 continue
             try:
-                return _read(path)
+                return read(path)
             except StegoError as error:
                 logging.getLogger(__name__).warning("skipping %r: %s", path.name, error)
                 self._unreadable.add(path)
@@ -46,10 +68,10 @@ def _read(path: Path) -> Image.Image:
     return image
 
 
-def grey_view(photo: Image.Image, random: np.random.Generator, contrast: float = 1) -> Image.Image:
+def grey_view(photo: Image.Image, random: np.random.Generator) -> Image.Image:
     """A fresh cover in the DCT paper's setting: most of the photo, grey, 256 × 256, flipped and turned at random."""
     grey = np.asarray(crop(photo.convert("L").convert("F"), SIDE, Image.Resampling.BICUBIC, random))
-    image = Image.fromarray(np.clip(np.rint(128 + (grey - 128) * contrast), 0, 255).astype(np.uint8))
+    image = Image.fromarray(np.clip(np.rint(grey), 0, 255).astype(np.uint8))
     turn = int(random.integers(8))  # Pillow numbers the seven that change something
     return image.transpose(Image.Transpose(turn)) if turn < 7 else image
 

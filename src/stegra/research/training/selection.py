@@ -22,6 +22,7 @@ from stegra.nets.xunet import XuNet
 from stegra.research.covers import Preparation
 from stegra.research.reward import DETECTOR, reward
 from stegra.research.training import embedding
+from stegra.research.training.adversaries import Panel
 from stegra.research.training.photos import Photos, grey_view
 from stegra.research.training.run import Run
 from stegra.research.training.settings import PolicySettings
@@ -37,7 +38,7 @@ class Episode:
     features: np.ndarray
     rounds: list[Round]
     outcome: tuple[float, float, float]
-    """PSNR, SSIM and the detector's belief that the image is a stego."""
+    """PSNR, SSIM and the detectors' mean belief that the image is a stego."""
 
 
 class Agent(nn.Module):
@@ -82,7 +83,8 @@ class Agent(nn.Module):
 
 def train(folder: Path, out: Path, settings: PolicySettings) -> Checkpoint:
     photos = Photos(folder)
-    run = Run(settings, out)
+    panel = Panel(settings.jpeg)
+    run = Run(settings, out, panel.adversaries)
     detector = XuNet.load(settings.detector or DETECTOR)
     agent = Agent(settings)
     tuner = Tuner(SUMMARY, settings.replay, settings.seed)
@@ -91,7 +93,8 @@ def train(folder: Path, out: Path, settings: PolicySettings) -> Checkpoint:
     periods = settings.episodes // settings.period
 
     for step, random in run.steps(periods, model, agent.optimiser, tuning):
-        episodes = _play(photos, agent, detector, random)
+        episodes = _play(photos, agent, detector, panel, random)
+        panel.fit()
         weights = tuner.weights.tolist()
         agent.learn(run, episodes, [reward(*episode.outcome, weights) for episode in episodes], random)
         psnr, ssim, detection = np.mean([episode.outcome for episode in episodes], axis=0)
@@ -111,7 +114,7 @@ def train(folder: Path, out: Path, settings: PolicySettings) -> Checkpoint:
     return run.finish(agent.actor.frozen().checkpoint(selection.KIND))
 
 
-def _play(photos: Photos, agent: Agent, detector: XuNet, random: np.random.Generator) -> list[Episode]:
+def _play(photos: Photos, agent: Agent, detector: XuNet, panel: Panel, random: np.random.Generator) -> list[Episode]:
     """One period's episodes, on one cover at one rate. One that leaves the coder too little room is dropped."""
     score = selection.by_actor(agent.actor.frozen())
     for _ in range(20):
@@ -126,17 +129,16 @@ def _play(photos: Photos, agent: Agent, detector: XuNet, random: np.random.Gener
         if need >= blocks.capacities.sum():
             continue
         before = carrier.first_plane(carrier.numbers).values[..., None]
-        episodes = []
+        episodes: list[Episode] = []
         for _ in range(agent.settings.period):
             rounds = selection.rounds(blocks, need, score, random)
             plan = Plan(carrier.block_costs(np.concatenate([one.picks for one in rounds])))
-            if stego := embedding.embedded(carrier, 3 * [plan], size, random):
-                after = stego.values[..., None]
-                outcome = (
-                    metrics.errors(before, after).psnr,
-                    metrics.ssim(before, after),
-                    float(expit(detector.score(after))),
-                )
+            stego = embedding.embedded(carrier, 3 * [plan], size, random)
+            if stego is not None:
+                after = carrier.first_plane(stego).values[..., None]
+                exposure = panel.charges(carrier, stego, remember=not episodes)[0].sum() / len(panel.adversaries)
+                belief = float(expit([detector.score(after), exposure]).mean())
+                outcome = (metrics.errors(before, after).psnr, metrics.ssim(before, after), belief)
                 episodes.append(Episode(selection.standardised(blocks), rounds, outcome))
         if len(episodes) > 1:
             return episodes

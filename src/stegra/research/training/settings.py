@@ -50,4 +50,4 @@ class PolicySettings(Settings):
     dqn: bool = setting(True, "ppo: let the DQN move the reward's weights, or keep them fixed.")
     dqn_rate: float = setting(1e-3, "ppo: the DQN's learning rate.", least=0)
     replay: int = setting(1000, "ppo: transitions that the DQN remembers.", least=1)
-    detector: str = setting("", "ppo: Xu-Net weights for the reward, if not the shipped ones.")
+    detector: str = setting("", "ppo: Xu-Net weights for its part of the reward, if not the shipped ones.")

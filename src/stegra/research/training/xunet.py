@@ -54,6 +54,7 @@ def _pair(
         cover = Preparation(quality=settings.quality or None).of_pixels(grey_view(photos.draw(random), random))
         carrier = method.carrier(cover.file)
         size = nominal_bytes(carrier, rate)
-        if stego := embedding.embedded(carrier, method.plans(carrier, 8 * size), size, random):
-            return np.stack([carrier.first_plane(carrier.numbers).values, stego.values])
+        stego = embedding.embedded(carrier, method.plans(carrier, 8 * size), size, random)
+        if stego is not None:
+            return np.stack([carrier.first_plane(numbers).values[None] for numbers in (carrier.numbers, stego)])
     raise InputError(f"{settings.method} cannot embed at a rate of {rate:g}", "lower --first-rate and --rate")

@@ -1,6 +1,6 @@
-"""The detector that `learned` is trained against. The detectors that judge the method use other features.
+"""The detectors that the policies are trained against. Those that judge them use other features.
 
-Its score is a weighted sum of histograms, and so a sum over positions: each block can be charged for its own changes.
+A score is a weighted sum of histograms, and so a sum over positions: each block can be charged for its own changes.
 """
 
 from collections import deque
@@ -11,6 +11,8 @@ from itertools import product
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from stegra.carriers.base import Carrier, Domain
+from stegra.imaging import dct
 from stegra.imaging.planes import Plane
 from stegra.research.steganalysis.features import phases
 
@@ -78,24 +80,23 @@ def textures(plane: Plane) -> Bins:
             yield classes.take(25 * pairs[:-1] + pairs[1:]), int(classes.max()) + 1
 
 
-@cache
-def _gabor_kernels() -> np.ndarray:
-    y, x = np.mgrid[:8, :8] - 3.5
-    kernels = []
-    for sigma, angle, phase in product((0.5, 0.75, 1.1), np.arange(6) * np.pi / 6, (0, np.pi / 2)):
-        along, across = x * np.cos(angle) + y * np.sin(angle), y * np.cos(angle) - x * np.sin(angle)
-        kernel = np.exp(-(along**2 + across**2 / 4) / (2 * sigma**2)) * np.cos(2 * np.pi * 0.56 * along / sigma + phase)
-        kernels.append((kernel - kernel.mean()) / np.linalg.norm(kernel - kernel.mean()))
-    return np.array(kernels, np.float32)
-
-
-def gabor(plane: Plane) -> Bins:
-    """After Song, Liu, Yang, Luo and Zhang, "Steganalysis of adaptive JPEG steganography using 2D Gabor filters",
-    IH&MMSec 2015.
-    """
+def by_phase(plane: Plane) -> Bins:
+    """Random projections of three residuals, for each place on the JPEG grid (Holub and Fridrich's PHARM, 2015)."""
     places = 25 * phases(len(plane.values))[:, None] + 5 * phases(plane.values.shape[1])
-    for response in _filtered(plane.values, _gabor_kernels() / np.float32(plane.step)):
-        yield places + np.minimum(np.abs(response) + np.float32(0.5), 4).astype(np.uint8), 125
+    values = np.pad(plane.values / np.float32(plane.step), (0, 1), "reflect")
+    across, down = np.diff(values, axis=1), np.diff(values, axis=0)
+    for seed, residual in enumerate((across[:-1], down[:, :-1], np.diff(across, axis=0) / 2)):
+        for response in _filtered(residual, _random_kernels(8, seed)):
+            yield places + np.minimum(np.abs(response) + np.float32(0.5), 4).astype(np.uint8), 125
+
+
+def coefficient_pairs(plane: Plane) -> Bins:
+    """The magnitude of each of a JPEG's coefficients with that of a neighbour, for each mode."""
+    assert plane.coefficients is not None
+    magnitudes = np.minimum(np.abs(dct.to_plane(plane.coefficients)), 3)
+    modes = np.tile(np.arange(64, dtype=np.int16).reshape(8, 8), plane.coefficients.shape[:2])
+    for shift in ((0, 1), (1, 0), (0, 8), (8, 0)):
+        yield 16 * modes + 4 * magnitudes + np.roll(magnitudes, shift, (0, 1)), 16 * 64
 
 
 class Adversary:
@@ -107,8 +108,8 @@ class Adversary:
         self.shift: np.ndarray | float = 0.0
         self.weights: np.ndarray | None = None
 
-    def charge(self, cover: Plane, stego: Plane) -> np.ndarray:
-        """What the changes add to the score at each position [height, width]. The pair is remembered for `fit`."""
+    def charge(self, cover: Plane, stego: Plane, remember: bool) -> np.ndarray:
+        """What the changes add to the score at each position [height, width]. `fit` learns from remembered pairs."""
         charges = np.zeros(cover.values.shape, np.float32)
         before, after = [], []
         first = 0
@@ -124,8 +125,9 @@ class Adversary:
                 slopes = self.weights[first : first + count] / (before[-1] + after[-1])
                 charges.ravel()[moved] += slopes[entered] - slopes[left]
             first += count
-        self.covers.append(np.concatenate(before))
-        self.shift += (np.concatenate(after) - self.covers[-1] - self.shift) / min(len(self.covers), _MEMORY)
+        if remember:
+            self.covers.append(np.concatenate(before))
+            self.shift += (np.concatenate(after) - self.covers[-1] - self.shift) / min(len(self.covers), _MEMORY)
         return charges
 
     def arrays(self) -> dict[str, np.ndarray]:
@@ -147,3 +149,29 @@ class Adversary:
         ridge = _RIDGE * _COVERS / len(covers)
         direction = (shift - z.T @ np.linalg.solve(z @ z.T + ridge * np.eye(len(z)), z @ shift)) / ridge
         self.weights = direction / np.sqrt(max(direction @ shift, 1e-12))
+
+
+class Panel:
+    """An adversary of each family, for one source of covers. A JPEG's chroma has adversaries of its own."""
+
+    def __init__(self, jpeg: bool) -> None:
+        self._for_first = [Adversary(family) for family in (textures, by_phase, coefficient_pairs)[: 3 if jpeg else 2]]
+        self._for_chroma = [Adversary(by_phase)] if jpeg else []
+        self.adversaries = self._for_first + self._for_chroma
+
+    def charges(self, carrier: Carrier, stego: np.ndarray, remember: bool = True) -> list[np.ndarray]:
+        """For each of a JPEG's components, or for a lossless image's green: [height, width], summed over the panel."""
+        covers, stegos = (_watched(carrier, numbers) for numbers in (carrier.numbers, stego))
+        return [
+            np.sum([one.charge(*pair, remember) for one in (self._for_chroma if index else self._for_first)], axis=0)
+            for index, pair in enumerate(zip(covers, stegos, strict=True))
+        ]
+
+    def fit(self) -> None:
+        for adversary in self.adversaries:
+            adversary.fit()
+
+
+def _watched(carrier: Carrier, numbers: np.ndarray) -> list[Plane]:
+    planes = [plane for group in carrier.decoded(numbers) for plane in group]
+    return planes if carrier.domain is Domain.JPEG else [planes[len(planes) // 2]]
