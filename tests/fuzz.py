@@ -144,7 +144,7 @@ def envelope_target():
         numbers, costs = carrier.numbers[at], carrier.costs(np.ones(len(carrier.numbers), np.float32)).take(at)
         syndrome.embed(numbers, costs, Alphabet(3, carrier.low, carrier.high), head, layouts.PUBLIC_KEY)
         carrier.numbers[at] = numbers
-        envelope.extract(carrier, lambda salt: key)
+        envelope.extract(carrier, lambda salts: iter([key]))
         raise AssertionError("a body that nobody sealed was opened")
 
     return run

@@ -1,5 +1,6 @@
 """A slow reader that follows docs/format.md line by line, and imports nothing of stegra."""
 
+import hashlib
 import hmac
 import math
 import struct
@@ -11,7 +12,9 @@ from itertools import product
 
 import jpeglib
 import numpy as np
+import raptorq
 from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey, X25519PublicKey
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms
 from cryptography.hazmat.primitives.ciphers.aead import AESGCMSIV
 from cryptography.hazmat.primitives.kdf.argon2 import Argon2id
@@ -21,6 +24,7 @@ BAND = [(u, v) for u, v in product(range(8), repeat=2) if 2 <= u + v <= 8]
 LATTICES = [(0, 0), (0, 1), (1, 1), (1, 0)]
 FRAMES = [(104, 2048, 2), (104, 2048, 6), (258, 4096, 2), (258, 4096, 4), (600, 8192, 6)]
 PUBLIC = b"stegra head"
+P, A = 2**255 - 19, 486662
 
 
 def carriers(path):
@@ -70,6 +74,19 @@ def image_key(passphrase, salt):
         return hmac.digest(passphrase, salt, "sha256")
     stretcher = Argon2id(salt=salt, length=32, iterations=3, lanes=4, memory_cost=65536)
     return stretcher.derive(unicodedata.normalize("NFC", passphrase).encode())
+
+
+def elligator(representative):
+    r = int.from_bytes(representative, "little") % 2**254
+    w = -A * pow(1 + 2 * r * r, -1, P) % P
+    is_square = pow(w**3 + A * w * w + w, (P - 1) // 2, P) != P - 1
+    return (w if is_square else (-A - w) % P).to_bytes(32, "little")
+
+
+def shared_key(identity, representative):
+    point = identity.exchange(X25519PublicKey.from_public_bytes(elligator(representative)))
+    extracted = hmac.digest(representative + identity.public_key().public_bytes_raw(), point, "sha256")
+    return hmac.digest(extracted, b"stegra recipient\x01", "sha256")
 
 
 def unseal(key, sealed, header):
@@ -128,17 +145,36 @@ def extract(numbers, m, count, key):
     return unmask(digits[:count], m, key)
 
 
+def keys_of_identity(identity, head, t):
+    digits = head(0)[:81] + head(1)
+    representative = (sum(digit * 3**i for i, digit in enumerate(digits)) % 2**256).to_bytes(32, "little")
+    shared = shared_key(identity, representative)
+    for j in range(1, min(t // 2, 21)):
+        slot = head(j) if j > 1 else [0] * 141
+        yield subkey(bytes(unmask(slot, 3, shared)), "image")
+
+
 def open_envelope(carrier, passphrase):
     numbers = [number for number, _, _ in carrier]
     h = min(len(numbers) // 4, max(len(numbers) // 64, 2**12), 2**17) // 64 * 64
     t = len(numbers) // h
-    positions = [i * t + word % t for i, word in enumerate(words(PUBLIC, "positions", h))]
-    head = extract([numbers[at] for at in positions], 3, 141, PUBLIC)
-    key = image_key(passphrase, bytes(head[:81]))
-    header = to_bytes(unmask(head[81:], 3, subkey(key, "header")), 3, 11)
-    zero, version, m, layout, length = struct.unpack(">IBBBI", header)
+
+    def positions(j):
+        return [i * t + (word + j) % t for i, word in enumerate(words(PUBLIC, "positions", h))]
+
+    def head(j):
+        return extract([numbers[at] for at in positions(j)], 3, 141, PUBLIC)
+
+    first = head(0)
+    is_identity = isinstance(passphrase, X25519PrivateKey)
+    for key in keys_of_identity(passphrase, head, t) if is_identity else [image_key(passphrase, bytes(first[:81]))]:
+        header = to_bytes(unmask(first[81:], 3, subkey(key, "header")), 3, 11)
+        zero, version, m, layout, length = struct.unpack(">IBBBI", header)
+        if not zero:
+            break
     if zero or version != 1:
         return None
+    recipients, layout = divmod(layout, 8)
     d, b = group(m)
     count, keys = math.ceil(8 * length / b) * d, [subkey(key, f"body {i}") for i in range(4)]
     if layout == 1:
@@ -149,7 +185,7 @@ def open_envelope(carrier, passphrase):
             lattice = [number for number, where, _ in carrier if where == place]
             digits += extract(lattice, m, count * (i + 1) // 4 - count * i // 4, keys[i])
     else:
-        taken = set(positions)
+        taken = {at for j in range(recipients + 1) for at in positions(j)}
         digits = unmask(
             [n for at, (n, _, usable) in enumerate(carrier) if usable and at not in taken][:count], m, keys[0]
         )
@@ -180,7 +216,9 @@ def open_robust(path, passphrase):
     if c[1, 0] > c[0, 1]:
         c, height, width = c.T, width, height
     signs = bytes(int(c[u, v] > 0) for u, v in product(range(11), repeat=2) if 1 <= u + v <= 10)
-    key, ratio = image_key(passphrase, b"robust" + signs), min(max(math.log2(width / height), -2), 2)
+    is_identity = isinstance(passphrase, X25519PrivateKey)
+    key = image_key(passphrase.public_key().public_bytes_raw() if is_identity else passphrase, b"robust" + signs)
+    ratio = min(max(math.log2(width / height), -2), 2)
     u, v = np.mgrid[:512, :512].reshape(2, -1)
     for (size, n, g), a in product(FRAMES, {math.floor(ratio), math.ceil(ratio)}):
         listed = c.ravel()[np.argsort(u**2 * 2 ** (2 + a) + v**2 * 2 ** (2 - a), kind="stable")][400:]
@@ -191,19 +229,38 @@ def open_robust(path, passphrase):
             phases = symbols / step - np.array(words(key, f"dither {size} {a}", n)) / 2**32
             data = np.packbits(walk(corrected(list(np.cos(2 * np.pi * phases)), places), places, 2, False)).tobytes()
             with suppress(InvalidTag):
-                padded = unseal(subkey(key, data[:8].hex()), data[8:], b"")
+                if is_identity:
+                    padded = unseal(shared_key(passphrase, data[:32]), data[32:], b"")
+                else:
+                    padded = unseal(subkey(key, data[:8].hex()), data[8:], b"")
                 return padded[2 : 2 + int.from_bytes(padded[:2])]
     return None
 
 
 def read(path, passphrase):
-    """(kind, content), or None. A passphrase of bytes is a Key."""
+    """(kind, content), or None. A passphrase of bytes is a Key, and an X25519PrivateKey is an identity."""
     for carrier in carriers(path):
         with suppress(InvalidTag):
             if payload := open_envelope(carrier, passphrase):
                 break
     else:
         payload = open_robust(path, passphrase)
-    if payload is None:
-        return None
+    return payload and unpacked(payload)
+
+
+def read_album(paths, passphrase):
+    """Of the parts of one album."""
+    symbols = {}
+    for kind, part in (read(path, passphrase) for path in paths):
+        assert kind == 6
+        _, length, size, _, _, first = struct.unpack(">8sIHHBI", part[:21])
+        symbols |= {first + i: part[21 + i * size :][:size] for i in range((len(part) - 21) // size)}
+    decoder = raptorq.Decoder.with_defaults(length, size)
+    for number, symbol in symbols.items():
+        if coded := decoder.decode(number.to_bytes(4) + symbol):
+            return unpacked(coded[16:]) if hashlib.sha256(coded[16:]).digest()[:16] == coded[:16] else None
+    return None
+
+
+def unpacked(payload):
     return payload[0] & 0x7F, zlib.decompress(payload[1:], -15) if payload[0] & 0x80 else payload[1:]

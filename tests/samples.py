@@ -12,12 +12,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey
 from PIL import Image
 from skimage import data
 
 import stegra
 
 KEY = stegra.Key(bytes(range(32)))
+IDENTITY = stegra.Identity("AGE-SECRET-KEY-1UKR6CGQHH2P76A7TY7L3SH7S74Z0HTYCMTG4KQ03R8VP53SEGT2S4NU5WV")
 NAMES = ("astronaut", "coffee", "chelsea", "rocket")
 
 
@@ -46,6 +48,13 @@ def pixels(file):
 
 def noise(size, seed=0):
     return np.random.default_rng(seed).bytes(size)
+
+
+def plain(credential):
+    """As the plain reader takes it."""
+    if isinstance(credential, stegra.Identity):
+        return X25519PrivateKey.from_private_bytes(credential.private)
+    return credential.data if isinstance(credential, stegra.Key) else credential
 
 
 def with_alpha(image):

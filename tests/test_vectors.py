@@ -7,7 +7,7 @@ from pathlib import Path
 import plain_reader
 import pytest
 from PIL import Image
-from samples import KEY, photo, saved
+from samples import KEY, photo, plain, saved
 
 import stegra
 from stegra.support.checkpoints import SHIPPED, Checkpoint
@@ -15,6 +15,11 @@ from stegra.support.checkpoints import SHIPPED, Checkpoint
 VECTORS = Path(__file__).with_name("vectors")
 INDEX = json.loads((VECTORS / "index.json").read_bytes())
 OPENING = [name for name in INDEX if "error" not in INDEX[name]]
+
+
+def credential_of(name):
+    expected = INDEX[name]
+    return stegra.Identity(expected["identity"]) if "identity" in expected else expected.get("passphrase", KEY)
 
 
 @pytest.mark.parametrize("name", OPENING)
@@ -25,13 +30,17 @@ def test_stegra_opens(name):
         assert (picture.mode, picture.info.get("icc_profile")) == (frozen.mode, frozen.info.get("icc_profile"))
         assert stegra.compare(picture, frozen).psnr > 65  # floating point may round a sample the other way
     else:
-        secret = stegra.reveal(VECTORS / name, expected.get("passphrase", KEY))
+        reveal = stegra.reveal_album if "album" in expected else stegra.reveal
+        secret = reveal(VECTORS / name, credential_of(name))
         assert (secret.kind, hashlib.sha256(secret.content).hexdigest()) == (expected["kind"], expected["sha256"])
 
 
 @pytest.mark.parametrize("name", OPENING)
 def test_the_plain_reader_opens(name):
-    kind, content = plain_reader.read(VECTORS / name, INDEX[name].get("passphrase", KEY.data))
+    if "album" in INDEX[name]:
+        kind, content = plain_reader.read_album((VECTORS / name).iterdir(), plain(credential_of(name)))
+    else:
+        kind, content = plain_reader.read(VECTORS / name, plain(credential_of(name)))
     assert (kind, hashlib.sha256(content).hexdigest()) == (INDEX[name]["kind"], INDEX[name]["sha256"])
 
 
@@ -40,6 +49,14 @@ def test_neither_opens(name):
     with pytest.raises(stegra.StegoError, match=INDEX[name]["error"]):
         stegra.reveal(VECTORS / name, KEY)
     assert plain_reader.read(VECTORS / name, KEY.data) is None
+
+
+@pytest.mark.parametrize("name", ["recipient.jpg", "recipient-third.png", "recipient-robust.jpg"])
+def test_neither_opens_for_another_identity(name):
+    other = stegra.Identity()
+    with pytest.raises(stegra.NoMessageError, match="another identity"):
+        stegra.reveal(VECTORS / name, other)
+    assert plain_reader.read(VECTORS / name, plain(other)) is None
 
 
 def test_the_stegot_vector_names_the_shipped_weights():

@@ -30,6 +30,13 @@ class NoMessageError(StegoError):
         super().__init__(message, hint)
 
 
+class IncompleteAlbumError(NoMessageError):
+    """Parts of an album were `found`, but about `needed` more are missing."""
+
+    found: int
+    needed: int
+
+
 class InputError(StegoError):
     """The secret, the passphrase or an option cannot be used."""
 
@@ -46,8 +53,12 @@ class MissingExtraError(StegoError):
     """The feature needs an optional dependency."""
 
 
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
 def in_units(size: int) -> str:
     """A number of bytes for a message."""
     if size < 10_000:
-        return "1 byte" if size == 1 else f"{size:,} bytes"
+        return counted(size, "byte")
     return f"{size / 1e3:,.1f} KB" if size < 1e6 else f"{size / 1e6:,.2f} MB"

@@ -13,7 +13,7 @@ from unittest import mock
 
 import numpy as np
 import plain_reader
-from samples import KEY, noise, opened, photo, pixels, saved, with_alpha
+from samples import IDENTITY, KEY, noise, opened, photo, pixels, plain, saved, with_alpha
 from viewer import P3
 
 import stegra
@@ -30,6 +30,12 @@ JPEG = saved(photo(size=(93, 77)), "JPEG", quality=92)
 
 def hidden(cover, secret="frozen", *arguments, **options):
     return stegra.hide(cover, secret, KEY, *arguments, **options).data
+
+
+def addressed(cover, others, *arguments, **options):
+    """To so many other recipients, and then to ours."""
+    recipients = [*(stegra.Identity().recipient for _ in range(others)), IDENTITY.recipient]
+    return stegra.hide(cover, "frozen", recipients, *arguments, **options).data
 
 
 def from_the_future():
@@ -83,6 +89,13 @@ RECIPES = {
         "JPEG",
     ),
 }
+FOR_THE_IDENTITY = {
+    "recipient.jpg": lambda: addressed(JPEG, 0, allow_detectable=True),
+    "recipient-third.png": lambda: addressed(photo(size=(128, 104)), 2, "hill", allow_detectable=True),
+    "recipient-raster.jpg": lambda: addressed(JPEG, 0, "raster", allow_detectable=True),
+    "recipient-robust.jpg": lambda: addressed(saved(photo("chelsea", (370, 370), "L"), "JPEG"), 0, robust=True),
+}
+ALBUMS = {"album": KEY, "album-recipient": IDENTITY}
 FAILING = {
     "fails-empty.png": (lambda: saved(SMALL), "no message"),
     "fails-tampered.png": (tampered, "no message"),
@@ -93,15 +106,34 @@ FAILING = {
 
 def described(name):
     typed = name == "coefficients-lattices.jpg"
+    if name in FOR_THE_IDENTITY:
+        return digested(*plain_reader.read(HERE / name, plain(IDENTITY))) | {"identity": IDENTITY.text}
     kind, content = plain_reader.read(HERE / name, PASSPHRASE if typed else KEY.data)
     if kind >= 3:
         stegra.reveal_image(HERE / name, KEY).save(HERE / f"revealed-{name}")
-    return {"kind": kind, "sha256": hashlib.sha256(content).hexdigest()} | ({"passphrase": PASSPHRASE} if typed else {})
+    return digested(kind, content) | ({"passphrase": PASSPHRASE} if typed else {})
+
+
+def digested(kind, content):
+    return {"kind": kind, "sha256": hashlib.sha256(content).hexdigest()}
+
+
+def make_album(name):
+    """Of four photos, without the first: it opens only with the code's repair symbols."""
+    covers = [saved(photo(subject, (128, 104)), "JPEG", quality=92) for subject in ("astronaut", "coffee")]
+    covers += [photo(subject, (128, 104)) for subject in ("astronaut", "chelsea")]
+    stegos = stegra.hide_album(covers, {"ü.bin": noise(400)}, ALBUMS[name], spare=1, allow_detectable=True)
+    (HERE / name).mkdir()
+    paths = [stego.save(HERE / name / f"{stego.cover}.{stego.format}") for stego in stegos[1:]]
+    facts = digested(*plain_reader.read_album(paths, plain(ALBUMS[name])))
+    return facts | {"album": True} | ({"identity": IDENTITY.text} if ALBUMS[name] is IDENTITY else {})
 
 
 if __name__ == "__main__":
     index = json.loads((HERE / "index.json").read_bytes()) if (HERE / "index.json").exists() else {}
-    for name in [name for name in RECIPES | FAILING if name not in index]:
-        (HERE / name).write_bytes(RECIPES[name]() if name in RECIPES else FAILING[name][0]())
-        index[name] = described(name) if name in RECIPES else {"error": FAILING[name][1]}
+    opening = RECIPES | FOR_THE_IDENTITY
+    for name in [name for name in opening | FAILING if name not in index]:
+        (HERE / name).write_bytes(opening[name]() if name in opening else FAILING[name][0]())
+        index[name] = described(name) if name in opening else {"error": FAILING[name][1]}
+    index |= {name: make_album(name) for name in ALBUMS if name not in index}
     (HERE / "index.json").write_text(json.dumps(index, indent=1) + "\n")

@@ -1,79 +1,120 @@
-"""hide, reveal and capacity over many images. Each gives a row for each image, and a bad one does not stop the rest."""
+"""hide, capacity and inspect over many images. Each gives a row for each image."""
 
 import os
 from collections.abc import Callable, Sequence
-from contextlib import closing
 from dataclasses import asdict
 from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Any
 
-from stegra.api import hiding, inspecting, revealing
+from stegra import limits
+from stegra.api import batches, hiding, inspecting, spreading
+from stegra.api.batches import Row
+from stegra.api.hiding import Survey
+from stegra.api.spreading import Choices, Covers, Photo, Spreading
 from stegra.container.gathering import SecretSource, gather
-from stegra.container.payload import Secret
-from stegra.crypto.keys import Passphrase
+from stegra.crypto import credentials
+from stegra.crypto.credentials import GivenCredential
 from stegra.errors import OutputError, StegoError
 from stegra.imaging import names
 from stegra.imaging.folders import images_in
-from stegra.imaging.source import file_bytes
-from stegra.schemes.stego import Stego
+from stegra.schemes.stego import AlbumStego, Stego
 from stegra.support import output, processes
 from stegra.support.output import Inputs
-
-Row = dict[str, Any]
+from stegra.support.staging import Staging
 
 
 def hide(
     folder: Path,
     secret: SecretSource,
-    passphrase: Passphrase,
+    passphrase: GivenCredential,
     out: Path,
     force: bool,
     cluster: str | None,
     choices: dict[str, Any],
     inputs: Inputs | None = None,
 ) -> list[Row]:
-    """Each output has its cover's name, with another suffix added if its format is another.
-
-    `inputs` are the files besides the covers that must not be replaced.
-    """
-    covers = _images(folder, out)
+    """The whole secret in each image. `inputs` are the files besides the covers that must not be replaced."""
+    covers = _covers(folder, out)
     protected = (inputs or Inputs()).including(*covers)
-    taken = {str(cover.relative_to(folder)).casefold() for cover in covers}
+    name_of = _output_names(folder, covers)
 
     def save(cover: Path, stego: Stego) -> Row:
-        name = cover.relative_to(folder)
-        if names.format_of(name) != stego.format:
-            name = _free_name(name, names.suffix_of(stego.format), taken)
-        output.make_folder((out / name).parent)
-        output.check_free(out / name, force, protected)
-        return {"output": stego.save(out / name, force), **stego.facts()}
+        path = out / name_of(cover, stego.format)
+        output.make_folder(path.parent)
+        output.check_free(path, force, protected)
+        return {"output": stego.save(path, force), **stego.facts()}
 
-    return _each(covers, partial(hiding.hide, secret=gather(secret), passphrase=passphrase, **choices), save, cluster)
-
-
-def reveal(folder: Path, passphrase: Passphrase, out: Path, cluster: str | None, weights: str | None) -> list[Row]:
-    """If this is interrupted, all that it has revealed so far is removed."""
-    work = partial(revealing.reveal, passphrase=passphrase, weights=weights)
-    with output.Undo() as undo:
-
-        def save(path: Path, secret: Secret) -> Row:
-            return {"files": output.write_tree(out / path.relative_to(folder), secret.as_files, undo)}
-
-        return _each(_images(folder, out), work, save, cluster)
+    work = partial(hiding.hide, secret=gather(secret), passphrase=credentials.for_hiding(passphrase), **choices)
+    return _rows(covers, work, save, cluster)
 
 
-def survey(covers: Sequence[Path], cluster: str | None, choices: dict[str, Any]) -> list[Row]:
-    return _each(_expanded(covers), partial(hiding.survey, **choices), lambda path, found: asdict(found), cluster)
+def spread(folder: Path, work: Spreading, out: Path, force: bool, cluster: str | None, inputs: Inputs) -> list[Row]:
+    """A part of the secret in each image. The album appears in `out` whole or not at all."""
+    sources = _covers(folder, out)
+    name_of = _output_names(folder, sources)
+    rows: list[Row] = [{"image": source} for source in sources]
+    with Staging(out, force, inputs.including(*sources)) as staging, processes.pool(len(sources), cluster) as run:
+        covers = work.weigh(run, sources)
+        outputs = {place: name_of(sources[place], photo.format) for place, photo in covers.photos.items()}
+        staging.check_free(outputs.values())
+        facts: dict[int, Row] = {}
+
+        def keep(stego: AlbumStego) -> None:
+            staging.put(outputs[stego.cover], stego.data)
+            facts[stego.cover] = stego.facts()
+
+        work.hide(run, covers, keep)
+        staging.publish([outputs[place] for place in covers.photos])
+    for place in covers.photos:
+        rows[place] |= {"output": out / outputs[place], **facts[place]}
+    for place, reason in covers.left_out.items():
+        rows[place] |= {"unused": str(reason), "hint": reason.hint}
+    return rows
+
+
+def survey(paths: Sequence[Path], cluster: str | None, choices: Choices, spare: int, recipients: int) -> list[Row]:
+    """If a folder is among the paths, each usable image's row also says what all of them hold as one album."""
+    images = _expanded(paths)
+    photos: dict[Path, Photo | StegoError] = {}
+
+    def finish(image: Path, result: tuple[Survey, Photo | StegoError]) -> Row:
+        found, photos[image] = result
+        return asdict(found)
+
+    spreading.check_size(1, spare)
+    rows = _rows(images, partial(_surveyed, choices, recipients), finish, cluster)
+    if any(map(os.path.isdir, paths)) and len(images) <= limits.ALBUM_PHOTOS:
+        covers = Covers(list(photos), dict(enumerate(photos.values())), choices, spare, recipients)
+        album = {"album_bytes": covers.content()}
+        return [row if "error" in row else row | album for row in rows]
+    return rows
 
 
 def inspect(images: Sequence[Path], cluster: str | None) -> list[Row]:
-    return _each(_expanded(images), inspecting.inspect, lambda path, found: found.facts(), cluster)
+    return _rows(_expanded(images), inspecting.inspect, lambda path, found: found.facts(), cluster)
+
+
+def _surveyed(choices: Choices, recipients: int, data: bytes) -> tuple[Survey, Photo | StegoError]:
+    weighed = choices.weigh(data)
+    photo = batches.attempt(lambda data: Photo.of(data, weighed, choices, recipients), data)
+    return weighed.survey(recipients), photo
 
 
 def _expanded(paths: Sequence[Path]) -> list[Path]:
     return [image for path in paths for image in (images_in(path) if os.path.isdir(path) else [path])]
+
+
+def _output_names(folder: Path, covers: list[Path]) -> Callable[[Path, str], Path]:
+    """Each output has its cover's name, with another suffix added if its format is another."""
+    taken = {str(cover.relative_to(folder)).casefold() for cover in covers}
+
+    def name_of(cover: Path, format: str) -> Path:
+        name = cover.relative_to(folder)
+        return name if names.format_of(name) == format else _free_name(name, names.suffix_of(format), taken)
+
+    return name_of
 
 
 def _free_name(cover: Path, suffix: str, taken: set[str]) -> Path:
@@ -86,38 +127,18 @@ def _free_name(cover: Path, suffix: str, taken: set[str]) -> Path:
     return name
 
 
-def _images(folder: Path, out: Path) -> list[Path]:
-    real_folder, real_out = Path(os.path.realpath(folder)), Path(os.path.realpath(out))
-    if real_out == real_folder:
-        raise OutputError(f"the results would land among the images of {folder}", "name another folder with -o")
+def _covers(folder: Path, out: Path) -> list[Path]:
     if os.path.exists(out) and not os.path.isdir(out):
         raise OutputError(f"{out} is not a folder")
-    is_inside = real_out.is_relative_to(real_folder)
-    return [path for path in images_in(folder) if not (is_inside and path.resolve().is_relative_to(real_out))]
+    return batches.apart_from(out, folder, images_in(folder))
 
 
-def _each(
+def _rows(
     paths: list[Path], work: Callable[[bytes], Any], finish: Callable[[Path, Any], Row], cluster: str | None
 ) -> list[Row]:
-    """Workers get the files' bytes and give results back, so only this process touches the disk."""
-    items = ((index, _attempt(file_bytes, path)) for index, path in enumerate(paths))
     rows: list[Row] = [{"image": path} for path in paths]
-    with closing(processes.run_all(partial(_numbered, work), items, len(paths), cluster)) as results:
-        for index, result in results:
-            row = _attempt(partial(finish, paths[index]), result)
-            rows[index] |= {"error": str(row), "hint": row.hint} if isinstance(row, StegoError) else row
+    with processes.pool(len(paths), cluster) as run:
+        for place, result in batches.each(run, work, paths):
+            row = batches.attempt(partial(finish, paths[place]), result)
+            rows[place] |= batches.failure(row) if isinstance(row, StegoError) else row
     return rows
-
-
-def _numbered(work: Callable[[bytes], Any], item: tuple[int, Any]) -> tuple[int, Any]:
-    return item[0], _attempt(work, item[1])
-
-
-def _attempt(function: Callable[[Any], Any], given: Any) -> Any:
-    """A failure is passed along as a value."""
-    try:
-        return given if isinstance(given, StegoError) else function(given)
-    except StegoError as error:
-        return error
-    except MemoryError:
-        return StegoError("out of memory")

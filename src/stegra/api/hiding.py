@@ -6,15 +6,21 @@ import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from stegra import limits
 from stegra.api import replacing
-from stegra.container.gathering import SecretSource, gather
-from stegra.crypto import keys
-from stegra.crypto.keys import Passphrase
+from stegra.carriers.base import Carrier
+from stegra.container import envelope
+from stegra.container.capacity import Capacity
+from stegra.container.gathering import Gathered, SecretSource, gather
+from stegra.container.payload import content_of
+from stegra.crypto import credentials
+from stegra.crypto.credentials import GivenCredential
 from stegra.errors import InputError
 from stegra.forensics.vetting import safe_cover
-from stegra.imaging.cover import CoverOptions, open_cover
+from stegra.imaging.cover import Cover, CoverOptions, open_cover
 from stegra.imaging.source import ImageSource, file_bytes
 from stegra.methods import registry
+from stegra.methods.base import Method
 from stegra.methods.registry import MethodChoice
 from stegra.schemes import adaptive
 from stegra.schemes.stego import Stego
@@ -25,7 +31,7 @@ log = logging.getLogger(__name__)
 def hide(
     cover: ImageSource,
     secret: SecretSource,
-    passphrase: Passphrase,
+    passphrase: GivenCredential,
     method: MethodChoice = None,
     max_rate: float | None = None,
     robust: bool = False,
@@ -39,6 +45,7 @@ def hide(
 ) -> Stego:
     """Hide bytes, text (a str) or files and folders (a Path, or a list of paths) in a cover.
 
+    In place of a passphrase go a Key, or one or more of Recipient and Identity.
     `method` is a name or your own cost function. `max_rate` is in bits for each non-zero AC coefficient of a JPEG or
     textured pixel of a lossless image, and is 0.4 by default. `robust` hides a short message that survives
     recompression and resizing. `weights` names your own policy for "ppo" or "learned". `format` asks for another
@@ -46,22 +53,25 @@ def hide(
     would give the message away. `replace` allows a cover that already holds a message under this passphrase.
     """
     _check_robust(robust, method, max_rate, weights)
-    keys.check(passphrase)
+    credential = credentials.for_hiding(passphrase)
     chosen = registry.parse(method, weights or None, allow_detectable)
     options = CoverOptions(format, strip_metadata, keep_location, allow_detectable)
-    locks = iter(()) if robust else adaptive.new_locks(passphrase)
+    locks = None if robust else adaptive.new_locks(credential)
     gathered = gather(secret)
     payload = gathered.secret.pack()
 
     def hide_in(data: bytes) -> Stego:
         log.info("reading the cover")
-        if robust:
+        if locks is None:
             from stegra.schemes.robust import writing
 
-            return writing.hide_payload(open_cover(data, options), payload, passphrase)
+            return writing.hide_payload(open_cover(data, options), payload, credential)
         return adaptive.hide_payload(safe_cover(data, options), payload, locks, chosen, max_rate)
 
-    stego = replacing.guarded(hide_in, file_bytes(cover), passphrase, replace)
+    return with_contents(replacing.guarded(hide_in, file_bytes(cover), credential, replace), gathered)
+
+
+def with_contents(stego: Stego, gathered: Gathered) -> Stego:
     notes = (*stego.notes, *_links_note(gathered.left_out))
     return dataclasses.replace(stego, notes=notes, contents=gathered.secret.sizes(), left_out=gathered.left_out)
 
@@ -74,17 +84,21 @@ def capacity(
     *,
     format: str | None = None,
     allow_detectable: bool = False,
+    recipients: int = 0,
 ) -> int:
-    """How many bytes fit even if they do not compress, as one file with its name or as plain bytes."""
+    """How many bytes fit even if they do not compress, as one file with its name or as plain bytes.
+
+    `recipients` is the number of public keys that stand in place of a passphrase.
+    """
     _check_robust(robust, method, max_rate)
+    limits.check_recipients(recipients)
     chosen = registry.parse(method, allow_detectable=allow_detectable)
     options = CoverOptions(format, allow_detectable=allow_detectable)
     if robust:
         from stegra.schemes.robust import writing
 
-        return writing.content(open_cover(file_bytes(cover), options).file.size)
-    opened = safe_cover(file_bytes(cover), options)
-    return adaptive.capacity_of(opened, chosen.carrier(opened.file), chosen, max_rate).content
+        return writing.content(open_cover(file_bytes(cover), options).file.size, recipients)
+    return Weighed.of(file_bytes(cover), chosen, options, max_rate).content(recipients)
 
 
 @dataclass(frozen=True)
@@ -99,25 +113,47 @@ class Survey:
     detection: str
 
 
+@dataclass(frozen=True)
+class Weighed:
+    """A cover, vetted and with its capacity."""
+
+    cover: Cover
+    carrier: Carrier
+    method: Method
+    capacity: Capacity
+
+    @classmethod
+    def of(cls, data: bytes, method: Method, options: CoverOptions, max_rate: float | None) -> "Weighed":
+        cover = safe_cover(data, options)
+        carrier = method.carrier(cover.file)
+        return cls(cover, carrier, method, adaptive.capacity_of(cover, carrier, method, max_rate))
+
+    def content(self, recipients: int) -> int:
+        envelope.check_recipients(self.carrier, recipients)
+        return content_of(self.capacity.payload - envelope.recipient_bytes(recipients))
+
+    def survey(self, recipients: int = 0) -> Survey:
+        from stegra.schemes.robust import writing
+
+        file = self.cover.file
+        rate = min(self.capacity.max_rate, self.capacity.rate(self.capacity.most))
+        method = self.method.at(self.carrier, rate)
+        detection = adaptive.detection_in_words(self.cover, self.carrier, method, rate)
+        robust_bytes = writing.content(file.size, recipients) if recipients <= 1 else 0
+        return Survey(self.content(recipients), robust_bytes, file.format, method.name, self.cover.notes, detection)
+
+
 def survey(
     cover: ImageSource,
     method: MethodChoice = None,
     max_rate: float | None = None,
     format: str | None = None,
     allow_detectable: bool = False,
+    recipients: int = 0,
 ) -> Survey:
-    from stegra.schemes.robust import writing
-
     chosen = registry.parse(method, allow_detectable=allow_detectable)
-    opened = safe_cover(file_bytes(cover), CoverOptions(format, allow_detectable=allow_detectable))
-    carrier = chosen.carrier(opened.file)
-    limit = adaptive.capacity_of(opened, carrier, chosen, max_rate)
-    rate = min(limit.max_rate, limit.rate(limit.most))
-    chosen = chosen.at(carrier, rate)
-    detection = adaptive.detection_in_words(opened, carrier, chosen, rate)
-    return Survey(
-        limit.content, writing.content(opened.file.size), opened.file.format, chosen.name, opened.notes, detection
-    )
+    options = CoverOptions(format, allow_detectable=allow_detectable)
+    return Weighed.of(file_bytes(cover), chosen, options, max_rate).survey(recipients)
 
 
 def _links_note(left_out: tuple[str, ...]) -> Iterator[str]:

@@ -5,7 +5,8 @@ import os
 from pathlib import Path
 
 from stegra.api import replacing
-from stegra.crypto.keys import Passphrase
+from stegra.crypto import credentials
+from stegra.crypto.credentials import GivenCredential
 from stegra.errors import InputError
 from stegra.imaging.cover import CoverOptions
 from stegra.imaging.source import ImageSource, file_bytes
@@ -19,7 +20,7 @@ from stegra.schemes.stego import PictureStego
 def hide_image(
     cover: ImageSource,
     secret: ImageSource,
-    passphrase: Passphrase,
+    passphrase: GivenCredential,
     method: str = "coded",
     *,
     balance: float = 0,
@@ -39,11 +40,12 @@ def hide_image(
     """
     scheme = picture_scheme(method).configured(balance, lossless, Path(weights) if weights else None)
     options = CoverOptions(format, strip_metadata, keep_location, allow_detectable)
-    locks = new_locks(passphrase)
+    credential = credentials.for_hiding(passphrase)
+    locks = new_locks(credential)
     logging.getLogger(__name__).info("reading the images")
     picture = SecretPicture.of(secret)
     return replacing.guarded(
-        lambda data: scheme.hide(data, picture, locks, options), file_bytes(cover), passphrase, replace
+        lambda data: scheme.hide(data, picture, locks, options), file_bytes(cover), credential, replace
     )
 
 

@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Union
 
 from stegra.container.payload import Kind, Secret
-from stegra.crypto import keys
-from stegra.crypto.keys import Passphrase
-from stegra.errors import ImageError, InputError, NoMessageError
+from stegra.crypto import credentials
+from stegra.crypto.credentials import Credential, GivenCredential
+from stegra.errors import ImageError, InputError
 from stegra.imaging.source import ImageSource, file_bytes
 from stegra.schemes import registry
+from stegra.schemes.base import Message, Scheme
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -20,20 +21,15 @@ if TYPE_CHECKING:
 Weights = str | os.PathLike[str] | None
 
 
-def reveal(stego: ImageSource, passphrase: Passphrase, *, weights: Weights = None) -> Secret:
+def reveal(stego: ImageSource, passphrase: GivenCredential, *, weights: Weights = None) -> Secret:
     """The secret in a stego image, whichever method hid it. A picture that was recompressed comes as a PNG file.
 
     `weights` is for a picture that was hidden with someone's own StegOT model.
     """
-    found = _revealed(stego, passphrase, weights)
-    if isinstance(found, Secret):
-        return found
-    from stegra.imaging.formats import pillow
-
-    return Secret(Kind.PICTURE, pillow.encode(found.image(), "png", compress_level=1))
+    return as_secret(_revealed(stego, passphrase, weights))
 
 
-def reveal_image(stego: ImageSource, passphrase: Passphrase, *, weights: Weights = None) -> "Image.Image":
+def reveal_image(stego: ImageSource, passphrase: GivenCredential, *, weights: Weights = None) -> "Image.Image":
     """The hidden picture, upright and with its colour profile, whichever method hid it."""
     from PIL import Image
 
@@ -53,13 +49,23 @@ def reveal_image(stego: ImageSource, passphrase: Passphrase, *, weights: Weights
     return image
 
 
-def _revealed(stego: ImageSource, passphrase: Passphrase, weights: Weights) -> Union[Secret, "Picture"]:
-    keys.check(passphrase)
+def find(data: bytes, credential: Credential) -> tuple[Scheme, Message]:
     logging.getLogger(__name__).info("looking for a message")
-    found = registry.find(file_bytes(stego), passphrase)
-    if found is None and isinstance(passphrase, str) and passphrase != passphrase.rstrip():
-        raise NoMessageError(hint="the passphrase ends in a trailing space, which counts: that is the likely cause")
+    found = registry.find(data, credential)
     if found is None:
-        raise NoMessageError
-    scheme, message = found
+        raise credentials.no_message(credential)
+    return found
+
+
+def as_secret(found: Union[Secret, "Picture"]) -> Secret:
+    if isinstance(found, Secret):
+        return found
+    from stegra.imaging.formats import pillow
+
+    return Secret(Kind.PICTURE, pillow.encode(found.image(), "png", compress_level=1))
+
+
+def _revealed(stego: ImageSource, passphrase: GivenCredential, weights: Weights) -> Union[Secret, "Picture"]:
+    credential = credentials.for_revealing(passphrase)
+    scheme, message = find(file_bytes(stego), credential)
     return scheme.reveal(message, Path(weights) if weights else None)

@@ -16,6 +16,7 @@ from stegra.cli.evaluate import evaluate
 from stegra.cli.hide import hide
 from stegra.cli.hide_image import hide_image
 from stegra.cli.inspect import inspect
+from stegra.cli.keygen import keygen
 from stegra.cli.policy_map import policy_map
 from stegra.cli.reveal import reveal
 from stegra.cli.train import train
@@ -71,7 +72,7 @@ def verbs() -> None:
     """
 
 
-for _verb in (hide, reveal, hide_image, capacity, inspect, compare, ui, evaluate, train, policy_map):
+for _verb in (hide, reveal, hide_image, capacity, keygen, inspect, compare, ui, evaluate, train, policy_map):
     verbs.add_command(_verb)
 
 

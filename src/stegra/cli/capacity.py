@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from stegra.cli import console, options
+from stegra.cli import console, credentials, options
 from stegra.cli.streams import STANDARD_STREAM
 from stegra.imaging import names
 
@@ -18,28 +18,41 @@ from stegra.imaging import names
 @options.max_rate
 @click.option("--format", type=click.Choice(list(names.SUFFIXES)), help="Of the stego image, if not the cover's own.")
 @options.allow_detectable
+@options.spare
+@options.recipient
 @options.cluster
 @options.reporting
-def capacity(covers: tuple[str, ...], cluster: str | None, as_json: bool, **choices: Any) -> None:
+def capacity(
+    covers: tuple[str, ...], spare: int, recipients: tuple[str, ...], cluster: str | None, as_json: bool, **choices: Any
+) -> None:
     """Say how many bytes fit in each cover, the roomiest first.
 
-    A cover may be a folder of images.
+    A cover may be a folder of images. The total is then what hide --spread fits in all of them.
 
     \b
     Example:
       stegra capacity beach.jpg forest.png
     """
-    from stegra.api import folders, hiding
+    from stegra.api import folders, hiding, spreading
 
+    if spare and not any(map(os.path.isdir, covers)):
+        raise click.UsageError("--spare is for a folder of photos.")
+    count = len(credentials.public_keys(recipients))
+    paths = [Path(cover) for cover in covers if cover != STANDARD_STREAM]
     with console.progress(ticking=len(covers) == 1 and not os.path.isdir(covers[0])):
-        rows = folders.survey([Path(cover) for cover in covers if cover != STANDARD_STREAM], cluster, choices)
+        rows = folders.survey(paths, cluster, spreading.Choices(**choices), spare, count)
         if STANDARD_STREAM in covers:
-            rows.append({"image": STANDARD_STREAM, **asdict(hiding.survey(options.image(STANDARD_STREAM), **choices))})
+            found = hiding.survey(options.image(STANDARD_STREAM), recipients=count, **choices)
+            rows.append({"image": STANDARD_STREAM, **asdict(found)})
     rows.sort(key=lambda row: -row.get("bytes", -1))
     if not as_json:
         usable = [row for row in rows if "error" not in row]
         for row in usable:
             console.say(f"{row['bytes']:>11,} bytes  ({row['robust_bytes']:>3} with --robust)  {row['image']}")
+        for total in {row["album_bytes"] for row in usable if "album_bytes" in row}:
+            console.say(
+                f"{total:>11,} bytes  in total, as one album with --spread{f' --spare {spare}' if spare else ''}"
+            )
         words = {"JPEG" if row["format"] == "jpeg" else "lossless image": row["detection"] for row in reversed(usable)}
         for kind, detection in words.items():
             console.inform(f"For a full {kind}: {detection}.")

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import stegra
-from stegra.cli import console, options, passphrase
+from stegra.cli import console, credentials, options
 from stegra.cli.delivery import check_output, deliver
 from stegra.schemes.registry import PICTURE_METHODS
 
@@ -31,11 +31,19 @@ from stegra.schemes.registry import PICTURE_METHODS
 @click.option("--lossless", is_flag=True, help="coded: keep the secret's exact pixels.")
 @options.stegot_weights
 @options.of_the_cover
+@options.recipient
 @options.passphrase_file
 @options.force
 @options.reporting
 def hide_image(
-    cover: str, secret: str, out: str, passphrase_file: str | None, force: bool, as_json: bool, **choices: Any
+    cover: str,
+    secret: str,
+    out: str,
+    recipients: tuple[str, ...],
+    passphrase_file: str | None,
+    force: bool,
+    as_json: bool,
+    **choices: Any,
 ) -> None:
     """Hide a picture in a photo, even one of the same size.
 
@@ -44,9 +52,9 @@ def hide_image(
       stegra hide-image photo.png secret.png -o holiday.png
       stegra reveal holiday.png -o recovered.png
     """
-    format = check_output(out, force, options.inputs(cover, secret, passphrase_file, choices["weights"]))
-    phrase = passphrase.for_hiding(passphrase_file)
+    format = check_output(out, force, options.inputs(cover, secret, *recipients, passphrase_file, choices["weights"]))
+    credential = credentials.for_hiding(recipients, passphrase_file)
     images = options.image(cover), options.image(secret)
     with console.progress():
-        stego = stegra.hide_image(*images, phrase, format=format, **choices)
+        stego = stegra.hide_image(*images, credential, format=format, **choices)
     deliver(stego, out, force, as_json)

@@ -101,6 +101,26 @@ passphrase_file = click.option(
     type=PATH,
     help="Read the passphrase from this file, or - for stdin, and not from STEGRA_PASSPHRASE or a prompt.",
 )
+recipient = click.option(
+    "-r",
+    "--recipient",
+    "recipients",
+    multiple=True,
+    metavar="KEY|FILE",
+    help="In place of a passphrase: an age1... or ssh-ed25519 public key, or a file of them. May be repeated.",
+)
+identity = click.option(
+    "-i",
+    "--identity",
+    "identities",
+    multiple=True,
+    type=PATH,
+    metavar="FILE",
+    help="In place of a passphrase: an age identity file or an ssh-ed25519 private key. May be repeated.",
+)
+spare = click.option(
+    "--spare", type=click.IntRange(0), default=0, metavar="N", help="Let any N photos of an album be lost."
+)
 stegot_weights = click.option("--weights", type=click.Path(), help="Your own StegOT model.")
 cluster = click.option("--cluster", metavar="ADDRESS", help="A Dask scheduler to work on, in place of local processes.")
 
@@ -136,11 +156,9 @@ def image(argument: str) -> str | bytes:
     return streams.read(limits.IMAGE_FILE_BYTES) if argument == STANDARD_STREAM else argument
 
 
-def is_folder(argument: str, cluster: str | None, out: str | None) -> bool:
-    if argument == STANDARD_STREAM or not os.path.isdir(argument):
-        if cluster:
-            raise click.UsageError("--cluster is for a folder of images.")
-        return False
-    if out in (None, STANDARD_STREAM):
-        raise click.UsageError("a folder of images needs a folder for the results: name it with -o.")
-    return True
+def is_folder(argument: str, cluster: str | None) -> bool:
+    if argument != STANDARD_STREAM and os.path.isdir(argument):
+        return True
+    if cluster:
+        raise click.UsageError("--cluster is for a folder of images.")
+    return False

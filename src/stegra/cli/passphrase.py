@@ -16,10 +16,10 @@ _VARIABLE = "STEGRA_PASSPHRASE"
 _LONGEST = 1 << 24  # bytes on standard input
 
 
-def for_revealing(file: str | None) -> str:
+def for_revealing(file: str | None, prompt: str = "Passphrase: ") -> str:
     text = _given(file)
     if text is None:
-        text = _ask("Passphrase: ")
+        text = _ask(prompt)
     keys.check(text)
     return text
 

@@ -1,96 +1,77 @@
 """stegra reveal"""
 
 import os
-import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 import stegra
-from stegra.cli import console, options, passphrase, streams
+from stegra.cli import console, credentials, handover, options, search
+from stegra.cli.delivery import listing
 from stegra.cli.streams import STANDARD_STREAM
-from stegra.errors import InputError, OutputError
 from stegra.support import output
-from stegra.support.filenames import printable
-
-if TYPE_CHECKING:
-    from stegra.container.payload import Secret
 
 
 @click.command()
 @click.argument("stego", type=options.PATH)
 @click.option("-o", "--output", "out", type=options.PATH, help="A file, a folder for several files, or - for stdout.")
+@click.option("--list", "only_list", is_flag=True, help="Show what is inside, and write nothing.")
 @options.stegot_weights
 @options.cluster
+@options.identity
 @options.passphrase_file
 @options.force
 @options.reporting
 def reveal(
     stego: str,
     out: str | None,
+    only_list: bool,
     weights: str | None,
     cluster: str | None,
+    identities: tuple[str, ...],
     passphrase_file: str | None,
     force: bool,
     as_json: bool,
 ) -> None:
-    """Get back what is hidden in an image.
+    """Get back what is hidden in an image, or in a folder of them.
 
-    Without -o, text is printed and files get their own names in the current folder. If STEGO is a folder, each
-    image's secret goes into a folder of that image's name, under -o.
+    Without -o, text is printed and files get their own names in the current folder.
+
+    A folder is searched, and the parts of an album are joined. Unless all that is found is one album, each secret goes
+    into a folder of its image's name, under -o.
 
     \b
     Examples:
       stegra reveal holiday.jpg
       stegra reveal holiday.jpg -o report.pdf
+      stegra reveal holiday.jpg -i identity.txt
+      stegra reveal downloads --list
     """
     if out == STANDARD_STREAM and as_json:
         raise click.UsageError("--json and -o - both need standard output.")
-    if options.is_folder(stego, cluster, out):
-        from stegra.api import folders
-
-        phrase = passphrase.for_revealing(passphrase_file)
-        with console.progress(ticking=False):
-            rows = folders.reveal(Path(stego), phrase, Path(str(out)), cluster, weights)
-        console.summarise(rows, as_json, "Revealed from")
-        return
-    inputs = options.inputs(stego, passphrase_file, weights)
+    if out and only_list:
+        raise click.UsageError("--list writes nothing, so it takes no -o.")
+    is_folder = options.is_folder(stego, cluster)
+    inputs = options.inputs(stego, *identities, passphrase_file, weights)
     if out and out != STANDARD_STREAM and os.path.isfile(out):
         output.check_free(out, force, inputs)
-    phrase = passphrase.for_revealing(passphrase_file)
+    credential = credentials.for_revealing(identities, passphrase_file)
+    if is_folder:
+        from stegra.api import searching
+
+        target = Path(out) if out and out != STANDARD_STREAM else None
+        with console.progress(ticking=False):
+            findings = searching.search(Path(stego), credential, target, cluster, weights)
+        search.conclude(findings, out, only_list, force, as_json)
+        return
     source = options.image(stego)
     with console.progress():
-        secret = stegra.reveal(source, phrase, weights=weights)
-    facts = {"kind": secret.kind.name.lower()}
-    if out == STANDARD_STREAM or (out is None and not secret.files):
-        if as_json:
-            console.report(facts | {"text": _as_text(secret)})
-        else:
-            _print(secret)
-        return
-    written = secret.save(out or ".", force)
-    if as_json:
-        console.report(facts | {"files": written})
-        return
-    for path in written:
-        console.inform(f"Wrote {path}")
-    if secret.is_single and not output.names_folder(out or ".") and os.path.getsize(written[0]) != len(secret.data):
-        console.inform(f"It was converted from {next(iter(secret.files))}, as its name asks. That name keeps it exact.")
-
-
-def _as_text(secret: "Secret") -> str:
-    try:
-        return secret.text
-    except InputError:
-        raise OutputError("the secret is not text", "name a file for it with -o") from None
-
-
-def _print(secret: "Secret") -> None:
-    if not secret.is_single and len(secret.files) > 1:
-        raise OutputError(f"the secret is {len(secret.files)} files", "name a folder for them with -o")
-    if sys.stdout.isatty():
-        with streams.writing_to(sys.stdout):
-            print(printable(_as_text(secret)).removesuffix("\n"))
+        secret = stegra.reveal(source, credential, weights=weights)
+    if only_list:
+        facts = {"kind": secret.kind.name.lower(), "contents": secret.listing()}
+        for line in [] if as_json else [stego, *listing(secret.listing())]:
+            console.say(line)
     else:
-        streams.write(secret.data)
+        facts = handover.hand_over(secret, out, force, as_json)
+    if as_json:
+        console.report(facts)

@@ -1,6 +1,7 @@
 """Bytes as uniform digits of a prime base."""
 
 from functools import cache
+from random import Random
 
 import numpy as np
 
@@ -35,6 +36,21 @@ def to_bytes(digits: np.ndarray, modulus: int, size: int) -> bytes:
     per_group, bits = _group(modulus)
     unpacked = _regroup(digits.reshape(-1, per_group), modulus, 2, bits)
     return np.packbits(unpacked, bitorder="little")[:size].tobytes()
+
+
+def unbiased(data: bytes, modulus: int, count: int, random: Random) -> bytes:
+    """Uniform bytes as `count` digits that are uniform with no mask: the number's spare high part is drawn at random.
+
+    Their distance from uniform is under 256^len(data) / modulus^count.
+    """
+    span = 256 ** len(data)
+    value = int.from_bytes(data, "little") + span * random.randrange(modulus**count // span)
+    return bytes(value // modulus**place % modulus for place in range(count))
+
+
+def from_unbiased(digits: bytes, modulus: int, size: int) -> bytes:
+    value = sum(digit * modulus**place for place, digit in enumerate(digits))
+    return (value % 256**size).to_bytes(size, "little")
 
 
 def _regroup(groups: np.ndarray, base: int, new_base: int, places: int) -> np.ndarray:

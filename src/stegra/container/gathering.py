@@ -11,7 +11,7 @@ from stegra.container.payload import Kind, Secret, entry
 from stegra.errors import InputError
 from stegra.support.output import AnyPath
 
-_SPLIT = "split the secret over several images"
+_SPLIT = "hide it as several smaller secrets"
 _ARCHIVE = "put them in an archive first"
 
 

@@ -38,21 +38,28 @@ class Plan:
         return Layout.RASTER if self.raster else Layout.LATTICES if self.steer else Layout.WHOLE
 
 
-def head_positions(size: int) -> np.ndarray:
-    """The public sample of a carrier that holds the salt and the header: one number out of each stretch."""
-    count = min(size // 4, max(size // 64, 1 << 12), 1 << 17)
-    count -= count % syndrome.RUN
+def head_positions(size: int, index: int = 0) -> np.ndarray:
+    """A public sample of a carrier: one number out of each stretch. No two heads share a number.
+
+    The first holds the salt and the header. Recipients take one more each, so that no head is fuller than another.
+    """
+    count = _head_length(size)
     stretch = size // count
-    return np.arange(count) * stretch + keystream.words(PUBLIC_KEY, "positions", count) % stretch
+    return np.arange(count) * stretch + (keystream.words(PUBLIC_KEY, "positions", count) % stretch + index) % stretch
 
 
-def embed(carrier: Carrier, numbers: np.ndarray, plan: Plan, body: np.ndarray, key: bytes) -> None:
+def most_heads(size: int) -> int:
+    """They leave the body at least half of the numbers."""
+    return size // _head_length(size) // 2
+
+
+def embed(carrier: Carrier, numbers: np.ndarray, plan: Plan, body: np.ndarray, key: bytes, heads: int) -> None:
     """Change `numbers` in place until they hold the digits `body`."""
     alphabet = Alphabet(plan.modulus, carrier.low, carrier.high)
-    if not _fits(carrier, plan.layout, len(body)):
+    if not _fits(carrier, plan.layout, len(body), heads):
         raise ForbiddenChangeError
     if plan.raster:
-        at = _raster_order(carrier)[: len(body)]
+        at = _raster_order(carrier, heads)[: len(body)]
         steps = alphabet.steps(
             numbers[at], (digits.mask(body, plan.modulus, _part_key(key, 0)) - numbers[at]) % plan.modulus
         )
@@ -70,12 +77,13 @@ def embed(carrier: Carrier, numbers: np.ndarray, plan: Plan, body: np.ndarray, k
         syndrome.embed(numbers, plan.costs, alphabet, body, _part_key(key, 0))
 
 
-def extract(carrier: Carrier, layout: int, modulus: int, count: int, key: bytes) -> np.ndarray:
+def extract(carrier: Carrier, layout: int, modulus: int, count: int, key: bytes, heads: int) -> np.ndarray:
     numbers = carrier.numbers
-    if not _fits(carrier, layout, count):
+    if not _fits(carrier, layout, count, heads):
         raise NoMessageError
     if layout == Layout.RASTER:
-        return digits.mask(numbers[_raster_order(carrier)[:count]] % modulus, modulus, _part_key(key, 0), sign=-1)
+        at = _raster_order(carrier, heads)[:count]
+        return digits.mask(numbers[at] % modulus, modulus, _part_key(key, 0), sign=-1)
     if layout == Layout.WHOLE:
         return syndrome.extract(numbers, modulus, count, _part_key(key, 0))
     return np.concatenate(
@@ -101,18 +109,24 @@ def _joined(views: list[np.ndarray]) -> np.ndarray:
     return flat
 
 
-def _fits(carrier: Carrier, layout: int, count: int) -> bool:
+def _fits(carrier: Carrier, layout: int, count: int, heads: int) -> bool:
     if layout == Layout.RASTER:
-        return count <= len(_raster_order(carrier))
+        return count <= len(_raster_order(carrier, heads))
     if layout == Layout.LATTICES:
         sizes = [sum(view.size for view in carrier.lattice(carrier.numbers, index)) for index in range(4)]
         return -(-count // 4) <= min(map(syndrome.most_digits, sizes))
     return layout == Layout.WHOLE and count <= syndrome.most_digits(len(carrier.numbers))
 
 
-def _raster_order(carrier: Carrier) -> np.ndarray:
+def _head_length(size: int) -> int:
+    count = min(size // 4, max(size // 64, 1 << 12), 1 << 17)
+    return count - count % syndrome.RUN
+
+
+def _raster_order(carrier: Carrier, heads: int) -> np.ndarray:
     usable = carrier.raster()
-    usable[head_positions(len(usable))] = False
+    for index in range(heads):
+        usable[head_positions(len(usable), index)] = False
     return np.flatnonzero(usable)
 
 

@@ -27,6 +27,7 @@ class Kind(IntEnum):
     PICTURE = 3
     STEGOT = 4
     STEGOT_WITH_PROFILE = 5
+    PART = 6
 
 
 @dataclass(frozen=True, repr=False)
@@ -79,6 +80,10 @@ class Secret:
         """Of the files, by the names that they were given."""
         return {name: len(data) for name, data in _entries(self.content)} if self.kind == Kind.FILES else {}
 
+    def listing(self) -> dict[str, int]:
+        """The sizes of `as_files`."""
+        return {name: len(data) for name, data in self.as_files.items()}
+
     def save(self, path: AnyPath, force: bool = False) -> list[Path]:
         """Write one thing to `path`, or files into the folder `path`, private to this user. Gives what it wrote.
 
@@ -123,6 +128,14 @@ def malformed() -> StegoError:
 def entry(name: bytes, data: bytes) -> bytes:
     """One file within a secret of the kind FILES."""
     return _ENTRY.pack(len(name), len(data)) + name + data
+
+
+def content_of(payload: int) -> int:
+    """The bytes of one incompressible file that fit in a payload of this size.
+
+    What is kept aside for its name is the longest possible, unless that is over a 25th of the payload.
+    """
+    return max(payload - 1 - FILE_OVERHEAD - min(max(payload // 25, 16), 255), 0)
 
 
 def kind_byte(payload: bytes) -> int:

@@ -1,1 +1,1 @@
-"""Passphrases, keys, sealing and keystreams."""
+"""Passphrases, keys, recipients, sealing and keystreams."""

@@ -36,8 +36,6 @@ Stretch = Callable[[bytes], bytes]
 
 
 def check(passphrase: Passphrase) -> None:
-    if not isinstance(passphrase, str | Key):
-        raise TypeError(f"a passphrase is a str or a stegra.Key, not {type(passphrase).__name__}")
     if passphrase == "":
         raise InputError("the passphrase is empty", "choose several random words")
 

@@ -13,11 +13,10 @@ from stegra.carriers.base import Carrier, UnreachableError
 from stegra.coding.syndrome import ForbiddenChangeError
 from stegra.container import envelope
 from stegra.container.capacity import Capacity
-from stegra.container.envelope import Lock
 from stegra.container.layouts import Plan
+from stegra.container.locks import Lock, Locks
 from stegra.container.payload import Kind, kind_byte
-from stegra.crypto import keys
-from stegra.crypto.keys import Passphrase
+from stegra.crypto.credentials import GivenCredential
 from stegra.errors import CapacityError, NoMessageError
 from stegra.forensics import vetting
 from stegra.imaging import files
@@ -25,7 +24,6 @@ from stegra.methods import detectability
 from stegra.methods.base import Method
 from stegra.schemes.base import Message, Scheme, Search
 from stegra.schemes.stego import Stego
-from stegra.support.threads import in_background
 
 if TYPE_CHECKING:
     from stegra.imaging.cover import Cover
@@ -37,24 +35,15 @@ class Adaptive(Scheme):
     def find(self, search: Search) -> Message | None:
         """A kind that no scheme knows is ours too, so that unpacking it asks for an upgrade."""
         message = search.in_envelope
-        is_picture = message and Kind.PICTURE <= kind_byte(message.payload) <= max(Kind)
-        return None if is_picture else message
+        is_another_scheme_s = message and Kind.PICTURE <= kind_byte(message.payload) <= max(Kind)
+        return None if is_another_scheme_s else message
 
 
 ADAPTIVE = Adaptive()
 
 
-def new_locks(passphrase: Passphrase, random: Random | None = None) -> Iterator[Lock]:
-    """Locks with fresh salts. The first key is stretched in the background, while the caller reads the cover."""
-    keys.check(passphrase)
-    first = in_background(lambda: Lock.new(passphrase, random))
-
-    def locks() -> Iterator[Lock]:
-        yield first.result()
-        while True:
-            yield Lock.new(passphrase, random)
-
-    return locks()
+def new_locks(passphrase: GivenCredential, random: Random | None = None) -> Locks:
+    return Locks(passphrase, random)
 
 
 def capacity_of(cover: "Cover", carrier: Carrier, method: Method, max_rate: float | None) -> Capacity:
@@ -62,7 +51,11 @@ def capacity_of(cover: "Cover", carrier: Carrier, method: Method, max_rate: floa
 
 
 def detection_in_words(cover: "Cover", carrier: Carrier, method: Method, rate: float) -> str:
-    """Our measurements say nothing of a cover that `hide` would have mended or refused."""
+    return giveaway(cover, carrier) or detectability.in_words(method, cover.file, rate)
+
+
+def giveaway(cover: "Cover", carrier: Carrier) -> str:
+    """What shows a message at any rate, if anything does. Our measurements say nothing of such a cover."""
     if cover.is_unvetted:
         if weakness := vetting.weakness_of(cover.file):
             return f"expect anyone to detect the message: the cover {weakness.flaw.value}"
@@ -70,17 +63,22 @@ def detection_in_words(cover: "Cover", carrier: Carrier, method: Method, rate: f
             return "expect anyone to detect the message: the cover is too flat to hide changes in"
     if carrier.changes_channels_apart:
         return "expect a detector that compares the colour channels to find the message: each was changed on its own"
-    return detectability.in_words(method, cover.file, rate)
+    return ""
 
 
-def hide_payload(
-    cover: "Cover", payload: bytes, locks: Iterator[Lock], method: Method, max_rate: float | None
-) -> Stego:
+def hide_payload(cover: "Cover", payload: bytes, locks: Locks, method: Method, max_rate: float | None) -> Stego:
     carrier = method.carrier(cover.file)
     log.info("weighing the cover")
     capacity = capacity_of(cover, carrier, method, max_rate)
-    capacity.check(len(payload))
-    rate = capacity.rate(len(payload))
+    capacity.check(len(payload) + envelope.recipient_bytes(locks.recipients))
+    return hide_within(capacity, cover, carrier, payload, locks, method)
+
+
+def hide_within(
+    capacity: Capacity, cover: "Cover", carrier: Carrier, payload: bytes, locks: Locks, method: Method, pooled: str = ""
+) -> Stego:
+    """A payload that is known to fit. `pooled` is an album's advice on detection, in place of this photo's own."""
+    rate = capacity.rate(len(payload) + envelope.recipient_bytes(locks.recipients))
     method = method.at(carrier, rate)
     data, numbers = embed_checked(
         carrier, method.plans(carrier, 8 * (len(payload) + envelope.OVERHEAD)), payload, locks
@@ -93,7 +91,7 @@ def hide_payload(
         carrier.unit,
         changes=int(np.count_nonzero(numbers != carrier.numbers)),
         notes=cover.notes_once_written(),
-        detection=detection_in_words(cover, carrier, method, rate),
+        detection=giveaway(cover, carrier) or pooled or detectability.in_words(method, cover.file, rate),
     )
 
 
@@ -109,7 +107,7 @@ def embed_checked(
             data = carrier.write(numbers)
             log.info("reading the message back")
             written = carriers.of(files.read(data, carrier.file.format), carrier.domain)
-            if envelope.extract(written, keys.known(lock.salt, lock.key))[0] == payload:
+            if envelope.extract(written, lock.known)[0] == payload:
                 return data, numbers
     raise CapacityError(
         "too little of the image may be changed to hold this secret", "choose a larger photo with less transparency"

@@ -3,15 +3,14 @@
 from abc import ABC, abstractmethod
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Union
 
 from stegra import carriers
-from stegra.container import envelope
+from stegra.container import envelope, locks
 from stegra.container.payload import Secret
-from stegra.crypto import keys
-from stegra.crypto.keys import Passphrase
+from stegra.crypto import credentials
+from stegra.crypto.credentials import Credential
 from stegra.errors import NoMessageError
 from stegra.imaging import files
 from stegra.imaging.files import ImageFile
@@ -31,26 +30,26 @@ class Message:
 
 @dataclass(frozen=True)
 class Search:
-    """One image under one passphrase."""
+    """One image under one passphrase, or some identities."""
 
     data: bytes
-    passphrase: Passphrase
+    credential: Credential
     in_envelope: Message | None
     """Several schemes use the envelope, so it is opened once for all of them."""
     is_quick: bool = False
     """Whether a scheme may give up on a test that needs no key. Only a message that is all but lost fails it."""
 
     @classmethod
-    def of(cls, data: bytes, passphrase: Passphrase, is_quick: bool = False) -> "Search":
+    def of(cls, data: bytes, credential: Credential, is_quick: bool = False) -> "Search":
         kind = files.kind_of(data)
-        if kind.is_rewritable:
+        if kind.is_rewritable and credentials.can_reveal(credential):
             file = files.read(data, kind.format)
-            key_for = cache(partial(keys.image_key, passphrase))  # in a grey image, two carriers are the same
+            key_search = locks.key_search(credential)
             for domain in carriers.domains(file):
                 with suppress(NoMessageError):
-                    payload, key = envelope.extract(carriers.of(file, domain), key_for)
-                    return cls(data, passphrase, Message(payload, key, file))
-        return cls(data, passphrase, None, is_quick)
+                    payload, key = envelope.extract(carriers.of(file, domain), key_search)
+                    return cls(data, credential, Message(payload, key, file))
+        return cls(data, credential, None, is_quick)
 
 
 class Scheme(ABC):

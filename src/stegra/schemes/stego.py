@@ -62,6 +62,16 @@ class RobustStego(Stego):
 
 
 @dataclass(frozen=True, kw_only=True)
+class AlbumStego(Stego):
+    """It holds one part of the secret. Its `detection` is the whole album's."""
+
+    cover: int
+    """The place of its photo among the covers."""
+
+    _SENDING = "send the photos as files: apps that recompress photos destroy their parts"
+
+
+@dataclass(frozen=True, kw_only=True)
 class PictureStego(Stego):
     stego_psnr: float
     """Against the cover as it was given, in dB over RGB, as `compare` measures it."""

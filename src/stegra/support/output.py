@@ -43,6 +43,13 @@ class Undo:
     def __enter__(self) -> "Undo":
         return self
 
+    def make_folder(self, folder: Path, mode: int) -> None:
+        """With those above it, where they are missing."""
+        for one in reversed([folder, *folder.parents]):
+            if not one.is_dir():
+                one.mkdir(mode)
+                self.made.append(one)
+
     def __exit__(self, failure: object, *details: object) -> None:
         if failure is None:
             return
@@ -62,7 +69,7 @@ def check_free(name: AnyPath, force: bool = False, inputs: Inputs | None = None)
     if names_folder(name):
         raise OutputError(f"{os.fspath(name)} is a folder", "name a file, or - for standard output")
     path = Path(name)
-    with _explained(path):
+    with explained(path):
         try:
             path.lstat()
         except FileNotFoundError:
@@ -80,13 +87,13 @@ def check_free(name: AnyPath, force: bool = False, inputs: Inputs | None = None)
 def write(name: AnyPath, data: bytes, force: bool = False, private: bool = False) -> Path:
     check_free(name, force)
     path = Path(name)
-    with _explained(path), interrupts.held():
+    with explained(path), interrupts.held():
         _publish(path.resolve(), data, 0o600 if private else 0o666, force)
     return path
 
 
 def make_folder(folder: Path) -> None:
-    with _explained(folder):
+    with explained(folder):
         folder.mkdir(parents=True, exist_ok=True)
 
 
@@ -101,11 +108,8 @@ def write_tree(folder: Path, files: Mapping[str, bytes], within: Undo | None = N
     with interrupts.held() as check_for_interruption, Undo() as undo:
         for name, data in files.items():
             path = folder / name
-            with _explained(path):
-                for parent in reversed([path, *path.parents] if name.endswith("/") else path.parents):
-                    if not parent.is_dir():
-                        parent.mkdir(0o700)
-                        undo.made.append(parent)
+            with explained(path):
+                undo.make_folder(path if name.endswith("/") else path.parent, 0o700)
                 if not name.endswith("/"):
                     _publish(path, data, 0o600, replace=False, durable=len(files) < 100)
                     undo.made.append(path)
@@ -124,7 +128,7 @@ def _identity(source: AnyPath | int) -> tuple[int, int] | None:
 
 
 @contextmanager
-def _explained(path: Path) -> Iterator[None]:
+def explained(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:

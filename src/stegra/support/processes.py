@@ -5,9 +5,9 @@ import signal
 import threading
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from itertools import islice
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from stegra.errors import InputError, StegoError
 from stegra.support import extras, interrupts, progress
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Run = Callable[[Callable[[Any], Any], Iterable[Any], int], Iterator[Any]]
+"""(a function, its items, their number) -> its results, in any order."""
 
 _ONE_THREAD = dict.fromkeys(["NUMBA_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 _LARGE_IMAGES = {"LOKY_MAX_MEMORY_LEAK_SIZE": "4e9"}  # or loky takes a worker with one for a leak, and restarts it
@@ -29,12 +31,31 @@ def run_all(
 
     Items carry their own data, so that a cluster's workers need no shared disk.
     """
+    with pool(total, cluster) as run:
+        yield from run(function, items, total)
+
+
+@contextmanager
+def pool(total: int, cluster: str | None = None) -> Iterator[Run]:
+    """Gives a `run_all` that may be called several times, for up to `total` items, and starts its workers once."""
     if total < 2 and cluster is None:
-        yield from map(function, items)
+        yield here
         return
+    with _executor(cluster, total) as (executor, workers), ExitStack() as runs:
+        yield lambda *work: runs.enter_context(closing(_results(executor, workers, *work)))
+
+
+def here(function: Callable[[Item], Result], items: Iterable[Item], total: int) -> Iterator[Result]:
+    """One item after another, in this process."""
+    return map(function, items)
+
+
+def _results(
+    executor: Executor, workers: int, function: Callable[[Item], Result], items: Iterable[Item], total: int
+) -> Generator[Result, None, None]:
     waiting = iter(items)
-    with _executor(cluster, total) as (executor, workers), progress.bar(total=total, leave=False) as bar:
-        running: set[Future[Result]] = set()
+    running: set[Future[Result]] = set()
+    with progress.bar(total=total, leave=False) as bar:
         while True:
             for item in islice(waiting, 3 * workers - len(running)):
                 # This may start the workers. Until they can ignore Ctrl-C, it would make each print a traceback.

@@ -1,11 +1,10 @@
 """What the schemes for pictures share."""
 
 from abc import abstractmethod
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from stegra.container.envelope import Lock
+from stegra.container.locks import Locks
 from stegra.container.payload import Kind, kind_byte
 from stegra.imaging import comparison, view
 from stegra.imaging.cover import CoverOptions
@@ -34,7 +33,7 @@ class PictureScheme(Scheme):
         """What "name:text" stands for in an evaluation."""
 
     @abstractmethod
-    def hide(self, cover: bytes, secret: SecretPicture, locks: Iterator[Lock], options: CoverOptions) -> PictureStego:
+    def hide(self, cover: bytes, secret: SecretPicture, locks: Locks, options: CoverOptions) -> PictureStego:
         pass
 
 

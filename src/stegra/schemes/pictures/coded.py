@@ -12,8 +12,9 @@ import numpy as np
 from stegra.carriers.pixels import Pixels
 from stegra.container import envelope
 from stegra.container.capacity import SAFE_RATE, changeable
-from stegra.container.envelope import MODULI, Lock
-from stegra.container.layouts import Plan
+from stegra.container.envelope import MODULI
+from stegra.container.layouts import Plan, head_positions
+from stegra.container.locks import Locks
 from stegra.container.payload import Kind, Secret
 from stegra.errors import CapacityError, InputError, OutputError, in_units
 from stegra.forensics import vetting
@@ -70,7 +71,7 @@ class Coded(PictureScheme):
     def reveal(self, message: Message, weights: Path | None) -> Picture:
         return codec.unpack(Secret.unpack(message.payload).content)
 
-    def hide(self, cover: bytes, secret: SecretPicture, locks: Iterator[Lock], options: CoverOptions) -> PictureStego:
+    def hide(self, cover: bytes, secret: SecretPicture, locks: Locks, options: CoverOptions) -> PictureStego:
         """The first that applies: the secret's own file at the safe rate, a compressed one at that rate, or densely."""
         opened = open_cover(cover, options, may_decompress=True)
         safe = _for_the_safe_rate(cover, opened, options)
@@ -84,14 +85,15 @@ class Coded(PictureScheme):
             safe = None
         assert isinstance(opened.file, Bitmap)
         carrier = Pixels(opened.file, fold=False)
-        fitted = self._fitted(carrier, secret)
+        fitted = self._fitted(carrier, secret, locks.recipients)
         if safe and 8 * len(fitted.payload) < SAFE_RATE * len(carrier.numbers):
             with suppress(CapacityError):
                 return measured(cover, _at_the_safe_rate(safe, fitted.payload, locks), fitted.fidelity)
         return measured(cover, _densely(opened, carrier, fitted.payload, locks), fitted.fidelity)
 
-    def _in_a_jpeg(self, cover: bytes, opened: Cover, secret: SecretPicture, locks: Iterator[Lock]) -> PictureStego:
-        budget = _checked(adaptive.capacity_of(opened, SAFEST.carrier(opened.file), SAFEST, None).payload - 1)
+    def _in_a_jpeg(self, cover: bytes, opened: Cover, secret: SecretPicture, locks: Locks) -> PictureStego:
+        capacity = adaptive.capacity_of(opened, SAFEST.carrier(opened.file), SAFEST, None)
+        budget = _checked(capacity.payload - envelope.recipient_bytes(locks.recipients) - 1)
         fitted = self._smallest(secret, 0 if self.lossless else None, budget)
         if len(fitted.payload) > budget + 1:
             raise OutputError("a JPEG cannot hold this secret's exact pixels", "name the output .png")
@@ -100,8 +102,8 @@ class Coded(PictureScheme):
             stego = replace(stego, notes=(*stego.notes, "a .png output would hold much more of the secret"))
         return measured(cover, stego, fitted.fidelity)
 
-    def _fitted(self, carrier: Pixels, secret: SecretPicture) -> _Fitted:
-        samples = changeable(carrier)
+    def _fitted(self, carrier: Pixels, secret: SecretPicture, recipients: int) -> _Fitted:
+        samples = _body_samples(carrier, recipients)
         level = carrier.high / 255
         if self.lossless:
             densest = _DENSEST_EXACT
@@ -155,16 +157,24 @@ def _for_the_safe_rate(data: bytes, opened: Cover, options: CoverOptions) -> Cov
         return None
 
 
-def _at_the_safe_rate(cover: Cover, payload: bytes, locks: Iterator[Lock]) -> Stego:
+def _at_the_safe_rate(cover: Cover, payload: bytes, locks: Locks) -> Stego:
     return adaptive.hide_payload(cover, payload, locks, default(cover.is_unvetted), None)
 
 
-def _densely(cover: Cover, carrier: Pixels, payload: bytes, locks: Iterator[Lock]) -> Stego:
-    rate = 8 * (len(payload) + envelope.OVERHEAD) / changeable(carrier)
+def _densely(cover: Cover, carrier: Pixels, payload: bytes, locks: Locks) -> Stego:
+    rate = 8 * (len(payload) + envelope.OVERHEAD) / _body_samples(carrier, locks.recipients)
     data, numbers = adaptive.embed_checked(carrier, _plans(carrier, rate), payload, locks)
     changes = int(np.count_nonzero(numbers != carrier.numbers))
     notes = (*cover.notes_once_written(), VISIBLE_TO_DETECTORS)
     return Stego(data, cover.file.format, "coded", rate, "sample", changes, notes, VISIBLE_TO_DETECTORS)
+
+
+def _body_samples(carrier: Pixels, recipients: int) -> int:
+    """The changeable samples, less the share that each recipient's head takes."""
+    samples = changeable(carrier)
+    envelope.check_recipients(carrier, recipients)
+    head = len(head_positions(len(carrier.numbers)))
+    return samples - samples * recipients * head // (len(carrier.numbers) - head)
 
 
 def _recompressed(secret: SecretPicture, packed: codec.Packed) -> _Fitted:

@@ -3,7 +3,6 @@
 import logging
 import math
 import struct
-from collections.abc import Iterator
 from dataclasses import astuple, dataclass, replace
 from functools import lru_cache
 from itertools import repeat
@@ -15,8 +14,8 @@ from PIL import Image
 
 from stegra import limits
 from stegra.carriers.pixels import Pixels
-from stegra.container.envelope import Lock
 from stegra.container.layouts import Plan
+from stegra.container.locks import Locks
 from stegra.container.payload import Kind, Secret, malformed
 from stegra.crypto import keys
 from stegra.errors import CapacityError, InputError, OutputError
@@ -99,7 +98,7 @@ class Stegot(PictureScheme):
     def variant(self, text: str) -> "Stegot":
         return Stegot(bypass=True) if text == "bypass" else Stegot(Path(text))
 
-    def hide(self, cover: bytes, secret: SecretPicture, locks: Iterator[Lock], options: CoverOptions) -> PictureStego:
+    def hide(self, cover: bytes, secret: SecretPicture, locks: Locks, options: CoverOptions) -> PictureStego:
         model, identity = load(self.weights)
         from stegra.nets.stegot import tiles
 

@@ -6,7 +6,7 @@ from stegra.schemes.robust import reading
 
 class Robust(Scheme):
     def find(self, search: Search) -> Message | None:
-        found = reading.find(search.data, search.passphrase, screened=search.is_quick)
+        found = reading.find(search.data, search.credential, screened=search.is_quick)
         return Message(found.payload, found.key) if found else None
 
 

@@ -7,14 +7,15 @@ import numpy as np
 from PIL import Image
 
 from stegra.container.payload import FILE_OVERHEAD
-from stegra.crypto import keys
-from stegra.crypto.keys import Passphrase
+from stegra.crypto import credentials
+from stegra.crypto.credentials import Credential
 from stegra.errors import CapacityError, ImageError, in_units
 from stegra.imaging.cover import Cover
-from stegra.schemes.robust import canvas, channel, reading, signature
+from stegra.schemes.robust import canvas, channel, reading, sealing, signature
 from stegra.schemes.robust.lattice import FRAMES, STEPS, Frame, Lattice, aspects
 from stegra.schemes.robust.masking import Masking
-from stegra.schemes.robust.reading import OVERHEAD, Reading
+from stegra.schemes.robust.reading import Reading
+from stegra.schemes.robust.sealing import Seal
 from stegra.schemes.robust.spectrum import analyse
 from stegra.schemes.stego import RobustStego
 
@@ -55,26 +56,25 @@ class _Writer:
         return numbers, image
 
 
-def content(size: tuple[int, int]) -> int:
+def content(size: tuple[int, int], recipients: int = 0) -> int:
     """The bytes of one incompressible file that fit in a cover of this size."""
     frames = _frames(size)
-    return frames[-1].bytes - OVERHEAD - 1 - FILE_OVERHEAD - _NAME if frames else 0
+    return frames[-1].bytes - sealing.overhead(recipients) - 1 - FILE_OVERHEAD - _NAME if frames else 0
 
 
-def hide_payload(cover: Cover, payload: bytes, passphrase: Passphrase, random: Random | None = None) -> RobustStego:
+def hide_payload(cover: Cover, payload: bytes, credential: Credential, random: Random | None = None) -> RobustStego:
     """At the least strength at which the message comes through a simulated send with some margin."""
-    frame = _frame_for(cover.file.size, len(payload))
+    frame = _frame_for(cover.file.size, len(payload), sealing.overhead(credentials.recipient_count(credential)))
     writer = _Writer(cover)
     carrier = writer.canvas.carrier
     salt = signature.salt(writer.turn(writer.anchored))
-    key = keys.image_key(passphrase, salt)
-    lattice = Lattice(frame, aspects(writer.turn.shape(writer.luma.shape))[0], key)
-    nonce = (random or SystemRandom()).randbytes(reading.NONCE)
-    word = lattice.encode(reading.sealed(key, nonce, payload, frame))
+    seal = Seal.new(credential, salt, random or SystemRandom())
+    lattice = Lattice(frame, aspects(writer.turn.shape(writer.luma.shape))[0], seal.lattice_key)
+    word = lattice.encode(seal.sealed(payload, frame.bytes))
     masking = Masking(writer.luma, writer.canvas.wet, writer.turn, lattice)
 
     def comes_through(luma: np.ndarray, margin: float) -> bool:
-        found = reading.read(luma, keys.known(salt, key))
+        found = reading.read(luma, seal.opener())
         return found is not None and found.payload == payload and found.coherence >= margin
 
     is_small = writer.luma.size < 1e6  # the weakest two steps never survive there
@@ -96,18 +96,18 @@ def hide_payload(cover: Cover, payload: bytes, passphrase: Passphrase, random: R
     )
 
 
-def erased(cover: Cover, passphrase: Passphrase) -> bytes:
+def erased(cover: Cover, credential: Credential) -> bytes:
     """The cover's file without its robust message. Each symbol gets a random phase, so no bit of it is left."""
     writer = _Writer(cover)
     carrier = writer.canvas.carrier
-    old: Reading | None = reading.find(writer.canvas.cover.file.data, passphrase)
+    old: Reading | None = reading.find(writer.canvas.cover.file.data, credential)
     if old is None:
         return carrier.write(carrier.numbers)
     symbols = writer.symbols(old.lattice, writer.spectrum)
     aim = symbols + old.step * np.random.default_rng().uniform(-0.5, 0.5, len(symbols))
     numbers, _ = writer.moved(Masking(writer.luma, writer.canvas.wet, writer.turn, old.lattice), aim, old.step / 16)
     data = carrier.write(numbers)
-    if reading.find(data, passphrase):
+    if reading.find(data, credential):
         raise ImageError("the cover's robust message could not be erased", "start from the original photo")
     return data
 
@@ -116,16 +116,16 @@ def _frames(size: tuple[int, int]) -> list[Frame]:
     return [frame for frame in FRAMES if size[0] * size[1] >= frame.least_pixels and max(size) <= 5 * min(size)]
 
 
-def _frame_for(size: tuple[int, int], payload: int) -> Frame:
+def _frame_for(size: tuple[int, int], payload: int, overhead: int) -> Frame:
     frames = _frames(size)
     if not frames:
         raise CapacityError(
             "the image is too small or too narrow for a robust message", "use a photo of at least 360 × 360 pixels"
         )
-    if payload > (most := frames[-1].bytes - OVERHEAD):
-        remedies = "shorten it, use a photo of 2 MP or more" if payload <= FRAMES[-1].bytes - OVERHEAD else "shorten it"
+    if payload > (most := frames[-1].bytes - overhead):
+        remedies = "shorten it, use a photo of 2 MP or more" if payload <= FRAMES[-1].bytes - overhead else "shorten it"
         raise CapacityError(
             f"the secret needs {in_units(payload)} once packed, but this cover's robust message holds {in_units(most)}",
             f"{remedies}, or go without --robust and send the result as a file",
         )
-    return min((f for f in frames if payload <= f.bytes - OVERHEAD), key=lambda f: (f.bytes, -f.spread))
+    return min((f for f in frames if payload <= f.bytes - overhead), key=lambda f: (f.bytes, -f.spread))
