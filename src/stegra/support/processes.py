@@ -22,6 +22,8 @@ Run = Callable[[Callable[[Any], Any], Iterable[Any], int], Iterator[Any]]
 
 _ONE_THREAD = dict.fromkeys(["NUMBA_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 _LARGE_IMAGES = {"LOKY_MAX_MEMORY_LEAK_SIZE": "4e9"}  # or loky takes a worker with one for a leak, and restarts it
+# glibc would give each large array back to the system, and a worker would spend a fifth of its time getting it again.
+_KEEP_MEMORY = {"MALLOC_ARENA_MAX": "1", "MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": "2000000000"}
 
 
 def run_all(
@@ -82,7 +84,7 @@ def _local_workers(total: int) -> Iterator[tuple[Executor, int]]:
     workers = min(loky.cpu_count(), total)
     lifeline, held_end = Pipe(duplex=False)
     executor = loky.ProcessPoolExecutor(
-        workers, initializer=_serve, initargs=(lifeline,), env=_ONE_THREAD | _LARGE_IMAGES
+        workers, initializer=_serve, initargs=(lifeline,), env=_ONE_THREAD | _LARGE_IMAGES | _KEEP_MEMORY
     )
     try:
         yield executor, workers
