@@ -168,7 +168,7 @@ def test_5_mb_wastes_under_3_percent_and_survives_the_loss_of_the_largest_two():
 
 
 def test_photos_get_one_fill_and_pooling_limits_the_album():
-    limits = np.array([8_000, 20_000, 30_000, 45_000])
+    limits = np.array([20_000, 25_000, 30_000, 40_000])
     allocator = Allocator([Room(limit, limit) for limit in limits], 0, 0, is_pooled=True)
     assert allocator.capacity() == pytest.approx(limits.sum() * pooling.most_fill(4), rel=0.01)
     allocation = allocator.allocate(allocator.capacity())

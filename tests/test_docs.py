@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from samples import folder_of_photos, noise, photo
+from samples import NAMES, folder_of_photos, noise, photo
 
 ROOT = Path(__file__).parent.parent
 PAGES = [
@@ -20,7 +20,7 @@ PAGES = [
     *sorted(ROOT.glob("docs/*.md")),
 ]
 SHORTENED = {
-    r"python (benchmarks/(speed|robustness|telltales|inspection).py).*": rf"python {ROOT}/\1 --help",
+    r"python (benchmarks/(speed|albums|robustness|telltales|inspection).py).*": rf"python {ROOT}/\1 --help",
     r"(.*stegra train policy.*)": r"\1 --episodes 10 --period 5",
     r"(.*stegra train (stegot|xunet).*)": r"\1 --steps 1",
     r"(stegra evaluate.*)": r"\1 --limit 1 --lpips 0",
@@ -45,6 +45,9 @@ def folder(tmp_path, monkeypatch):
     for name in ("alaska2", "pairs", "photos"):
         Path(name).symlink_to("album")
     folder_of_photos(Path("covers"), 12, 64)
+    Path("holidays").mkdir()
+    for name in NAMES:
+        photo(name, (640, 512)).save(f"holidays/{name}.jpg", quality=92)
     Path("sent").mkdir()
     photo(size=(512, 512)).save("sent/photo.jpg")
     return tmp_path

@@ -86,6 +86,13 @@ def test_a_dense_picture(others):
     assert stegra.compare(photo("chelsea", (160, 128)), stegra.reveal_image(stego.data, IDENTITY)).psnr > 35
 
 
+def test_a_picture_in_a_jpeg_leaves_room_for_its_recipients():
+    everyone = [stegra.Identity().recipient, IDENTITY.recipient]
+    stego = stegra.hide_image(JPEG, photo("chelsea", (160, 128)), everyone, format="jpeg", **ROOMY)
+    assert stego.rate <= 0.4
+    assert stegra.reveal_image(stego.data, IDENTITY).size == (160, 128)
+
+
 def test_a_robust_message_takes_one_recipient_and_24_bytes(monkeypatch):
     monkeypatch.setattr("stegra.schemes.robust.writing.SystemRandom", lambda: Random(0))
     cover = saved(photo(size=(400, 400)), "JPEG", quality=90)
@@ -250,30 +257,21 @@ def test_20_000_heads_are_uniform_and_a_plain_x25519_key_is_not():
     assert max(uniformity(unpadded)) < 1e-9
 
 
-def test_the_heads_of_real_images_have_no_fixed_digit_whatever_the_mode():
-    cover = saved(photo(size=(128, 104)))
-    for credential in (stegra.Key(), [IDENTITY.recipient], [IDENTITY.recipient, stegra.Identity().recipient]):
-        stegos = [stegra.hide(cover, "x", credential, "hill", replace=True, **ROOMY).data for _ in range(24)]
-        read = [carriers.of(files.read(stego, "png")) for stego in stegos]
-        taken = 1 + (0 if isinstance(credential, stegra.Key) else len(credential))
-        heads = np.array([[envelope.read_head(carrier, index) for index in range(taken)] for carrier in read])
-        assert stats.chisquare(np.bincount(heads.ravel())).pvalue > 1e-6
-        assert (heads != heads[0]).any(axis=0).all()
+@pytest.mark.parametrize("count", [0, 1, 2], ids=["a Key", "one recipient", "two recipients"])
+def test_the_heads_of_real_images_are_uniform_whether_they_are_used_or_not(count):
+    credential = [stegra.Identity().recipient for _ in range(count)] or stegra.Key()
+    heads = []
+    for index in range(24):
+        stego = stegra.hide(saved(photo(size=(100 + index, 90))), "x", credential, "hill", **ROOMY)
+        carrier = carriers.of(files.read(stego.data, "png"))
+        heads.append([envelope.read_head(carrier, head) for head in range(3)])
+    for one_head in np.swapaxes(heads, 0, 1):
+        assert stats.chisquare(np.bincount(one_head.ravel())).pvalue > 1e-6
+        assert (one_head != one_head[0]).any(axis=0).all()
 
 
 def test_an_ordinary_hide_imports_nothing_for_recipients_or_albums():
-    arguments = [
-        "-X",
-        "importtime",
-        "-m",
-        "stegra",
-        "hide",
-        "cover.jpg",
-        "--text",
-        "x",
-        "-o",
-        "o.jpg",
-        "--allow-detectable",
-    ]
-    imported = subprocess.run([sys.executable, *arguments], capture_output=True, text=True, check=True).stderr
+    python = [sys.executable, "-X", "importtime", "-m", "stegra"]
+    arguments = ["hide", "cover.jpg", "--text", "x", "-o", "o.jpg", "--allow-detectable"]
+    imported = subprocess.run([*python, *arguments], capture_output=True, text=True, check=True).stderr
     assert not [name for name in ("monocypher", "nacl", "bech32", "raptorq") if name in imported]
