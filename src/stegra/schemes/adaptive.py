@@ -35,8 +35,8 @@ class Adaptive(Scheme):
     def find(self, search: Search) -> Message | None:
         """A kind that no scheme knows is ours too, so that unpacking it asks for an upgrade."""
         message = search.in_envelope
-        is_another_scheme_s = message and Kind.PICTURE <= kind_byte(message.payload) <= max(Kind)
-        return None if is_another_scheme_s else message
+        has_own_scheme = message and Kind.PICTURE <= kind_byte(message.payload) <= max(Kind)
+        return None if has_own_scheme else message
 
 
 ADAPTIVE = Adaptive()
