@@ -19,7 +19,7 @@ from stegra.errors import InputError
 from stegra.forensics.vetting import safe_cover
 from stegra.imaging.cover import Cover, CoverOptions, open_cover
 from stegra.imaging.source import ImageSource, file_bytes
-from stegra.methods import registry
+from stegra.methods import detectability, registry
 from stegra.methods.base import Method
 from stegra.methods.registry import MethodChoice
 from stegra.schemes import adaptive
@@ -47,10 +47,11 @@ def hide(
 
     In place of a passphrase go a Key, or one or more of Recipient and Identity.
     `method` is a name or your own cost function. `max_rate` is in bits for each non-zero AC coefficient of a JPEG or
-    textured pixel of a lossless image, and is 0.4 by default. `robust` hides a short message that survives
-    recompression and resizing. `weights` names your own policy for "ppo" or "learned". `format` asks for another
-    format than the cover's, such as "jpeg" for a PNG. `allow_detectable` uses the cover as it is, even if its history
-    would give the message away. `replace` allows a cover that already holds a message under this passphrase.
+    textured pixel of a lossless image, and takes the place of the default limit. `robust` hides a short message that
+    survives recompression and resizing. `weights` names your own policy for "ppo" or "learned". `format` asks for
+    another format than the cover's, such as "jpeg" for a PNG. `allow_detectable` uses the cover as it is, even if its
+    history would give the message away, and fills it up to a rate of 0.4. `replace` allows a cover that already holds a
+    message under this passphrase.
     """
     _check_robust(robust, method, max_rate, weights)
     credential = credentials.for_hiding(passphrase)
@@ -106,6 +107,8 @@ class Survey:
     """What the capacity command and the page say of a cover."""
 
     bytes: int
+    detectable_bytes: int
+    """With --allow-detectable."""
     robust_bytes: int
     format: str
     method: str
@@ -132,15 +135,25 @@ class Weighed:
         envelope.check_recipients(self.carrier, recipients)
         return content_of(self.capacity.payload - envelope.recipient_bytes(recipients))
 
-    def survey(self, recipients: int = 0) -> Survey:
+    def survey(self, data: bytes, options: CoverOptions, recipients: int) -> Survey:
+        """`data` and `options` are those that it was weighed with."""
         from stegra.schemes.robust import writing
 
+        as_it_is = self
+        if not options.allow_detectable:
+            unvetted = dataclasses.replace(options, allow_detectable=True)
+            as_it_is = Weighed.of(data, self.method.roomiest(), unvetted, self.capacity.max_rate)
         file = self.cover.file
-        rate = min(self.capacity.max_rate, self.capacity.rate(self.capacity.most))
-        method = self.method.at(self.carrier, rate)
-        detection = adaptive.detection_in_words(self.cover, self.carrier, method, rate)
-        robust_bytes = writing.content(file.size, recipients) if recipients <= 1 else 0
-        return Survey(self.content(recipients), robust_bytes, file.format, method.name, self.cover.notes, detection)
+        when_full = detectability.relative_deflection(self.capacity.fill(max(self.capacity.payload, 0)))
+        return Survey(
+            self.content(recipients),
+            as_it_is.content(recipients),
+            writing.content(file.size, recipients) if recipients <= 1 else 0,
+            file.format,
+            self.method.at(self.carrier).name,
+            self.cover.notes,
+            adaptive.detection_in_words(self.cover, self.carrier, self.method, when_full),
+        )
 
 
 def survey(
@@ -153,7 +166,8 @@ def survey(
 ) -> Survey:
     chosen = registry.parse(method, allow_detectable=allow_detectable)
     options = CoverOptions(format, allow_detectable=allow_detectable)
-    return Weighed.of(file_bytes(cover), chosen, options, max_rate).survey(recipients)
+    data = file_bytes(cover)
+    return Weighed.of(data, chosen, options, max_rate).survey(data, options, recipients)
 
 
 def _links_note(left_out: tuple[str, ...]) -> Iterator[str]:

@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 from stegra import limits
@@ -23,7 +23,7 @@ from stegra.methods import registry
 from stegra.methods.base import Method
 from stegra.methods.registry import MethodChoice
 from stegra.schemes import adaptive
-from stegra.schemes.album import parts, pooling
+from stegra.schemes.album import parts
 from stegra.schemes.album.allocation import Allocation, Allocator, Room, part_overhead
 from stegra.schemes.stego import AlbumStego, Stego
 from stegra.support.processes import Run
@@ -75,15 +75,11 @@ class Photo:
     digest: bytes
 
     @classmethod
-    def of(cls, data: bytes, weighed: Weighed, choices: Choices, recipients: int) -> "Photo":
+    def of(cls, data: bytes, weighed: Weighed, recipients: int) -> "Photo":
         envelope.check_recipients(weighed.carrier, recipients)
         if weighed.capacity.payload <= part_overhead(recipients):
             raise CapacityError("the image is too small or too flat to hold a part")
-        by_default = weighed.capacity
-        if not choices.is_pooled:
-            vetted = replace(weighed.cover, is_unvetted=False)
-            by_default = adaptive.capacity_of(vetted, weighed.carrier, weighed.method, None)
-        room = Room(by_default.payload, weighed.capacity.payload)
+        room = Room(weighed.capacity.payload_at_limit, weighed.capacity.payload)
         return cls(weighed.capacity, room, weighed.cover.file.format, hashlib.sha256(data).digest())
 
 
@@ -183,7 +179,7 @@ class Spreading:
         for place in set(places) - set(used):
             covers.leave_out(place, CapacityError("it holds too little to be of use in this album"))
         cut = parts.split(self._payload, allocation.symbol_bytes, list(allocation.counts.values()), self._spare)
-        hide_part = partial(_hidden, self._choices, self._credential, pooling.in_words(allocation.deflection))
+        hide_part = partial(_hidden, self._choices, self._credential, allocation.deflection)
         works = {place: partial(hide_part, covers.photos[place], part) for place, part in zip(used, cut, strict=True)}
         failed: dict[int, StegoError] = {}
         for place, stego in batches.each_its_own(run, works, covers.sources):
@@ -208,14 +204,14 @@ class Spreading:
 
 
 def _weighed(choices: Choices, recipients: int, guard: Credential | None, data: bytes) -> Photo:
-    photo = Photo.of(data, choices.weigh(data), choices, recipients)
+    photo = Photo.of(data, choices.weigh(data), recipients)
     if guard is not None:
         replacing.check_unused(data, guard)
     return photo
 
 
 def _hidden(
-    choices: Choices, credential: Credential, pooled: str, photo: Photo, part: parts.Part, data: bytes
+    choices: Choices, credential: Credential, pooled: float, photo: Photo, part: parts.Part, data: bytes
 ) -> Stego:
     if hashlib.sha256(data).digest() != photo.digest:
         raise InputError("the file changed while the album was being made", "run the command again")

@@ -27,6 +27,7 @@ def capacity(
 ) -> None:
     """Say how many bytes fit in each cover, the roomiest first.
 
+    The first figure is the default limit, at which our best detector is right at most 65% of the time.
     A cover may be a folder of images. The total is then what hide --spread fits in all of them.
 
     \b
@@ -48,12 +49,12 @@ def capacity(
     if not as_json:
         usable = [row for row in rows if "error" not in row]
         for row in usable:
-            console.say(f"{row['bytes']:>11,} bytes  ({row['robust_bytes']:>3} with --robust)  {row['image']}")
+            others = f"{row['detectable_bytes']:>9,} with --allow-detectable, {row['robust_bytes']:>3} with --robust"
+            console.say(f"{row['bytes']:>11,} bytes  ({others})  {row['image']}")
         for total in {row["album_bytes"] for row in usable if "album_bytes" in row}:
             console.say(
                 f"{total:>11,} bytes  in total, as one album with --spread{f' --spare {spare}' if spare else ''}"
             )
-        words = {"JPEG" if row["format"] == "jpeg" else "lossless image": row["detection"] for row in reversed(usable)}
-        for kind, detection in words.items():
-            console.inform(f"For a full {kind}: {detection}.")
+        for detection in dict.fromkeys(row["detection"] for row in usable if row["bytes"]):
+            console.inform(f"When full: {detection}.")
     console.summarise(rows, as_json)

@@ -83,10 +83,12 @@ max_rate = click.option(
     "--max-rate",
     type=click.FloatRange(0, min_open=True),
     metavar="R",
-    help="Bits for each non-zero AC coefficient or textured pixel. More is easier to detect.  [default: 0.4]",
+    help="Bits for each non-zero AC coefficient or textured pixel, in place of the cover's default limit.",
 )
 allow_detectable = click.option(
-    "--allow-detectable", is_flag=True, help="Use the cover as it is, even if its history gives the message away."
+    "--allow-detectable",
+    is_flag=True,
+    help="Go past the default limit, up to a rate of 0.4, and use the cover as it is, whatever its history.",
 )
 of_the_cover = _together(
     allow_detectable,

@@ -54,8 +54,8 @@ class Method(ABC):
         domains = tuple(domain for domain in self.domains if domain is not Domain.BRIGHTNESS)
         return replace(self, domains=domains)  # type: ignore[type-var]  # every such method is a dataclass
 
-    def at(self, carrier: Carrier, rate: float) -> "Method":
-        """The method that really embeds in this carrier at this rate."""
+    def at(self, carrier: Carrier) -> "Method":
+        """The method that really embeds in this carrier."""
         return self
 
     def costs(self, carrier: Any) -> Costs:

@@ -17,14 +17,14 @@ class Default(Method):
     domains: tuple[Domain, ...]
     name = "default"
 
-    def at(self, carrier: Carrier, rate: float) -> Method:
+    def at(self, carrier: Carrier) -> Method:
         return METHODS["si-balanced" if carrier.has_side_information else "balanced"]
 
     def costs(self, carrier: Carrier) -> Costs:
         return hand_made(carrier).costs(carrier)
 
     def plans(self, carrier: Carrier, bits: int) -> Iterable[Plan]:
-        return self.at(carrier, bits / max(carrier.units(), 1)).plans(carrier, bits)
+        return self.at(carrier).plans(carrier, bits)
 
 
 def hand_made(carrier: Carrier) -> Method:

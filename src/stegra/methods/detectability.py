@@ -1,28 +1,63 @@
-"""What a rate means for detection, in plain words. The figures are those of docs/results.md."""
+"""How detectable a payload is in one cover, by the calibration that docs/results.md describes.
+
+A detector's deflection d is how far a message moves its score, in deviations of the covers' scores. It is then right
+Φ(d / 2) of the time. A cover's default limit is the payload at which that is 65% for the best of our detectors.
+"""
 
 import json
 from functools import cache
 from pathlib import Path
+from statistics import NormalDist
 
-from stegra.imaging.files import ImageFile
+from stegra.carriers.base import Carrier, Domain
 from stegra.methods.base import Method
+
+LIMIT_DEFLECTION = 2 * NormalDist().inv_cdf(0.65)
+GROWTH = 1.25
+"""The deflection grows as this power of the payload."""
+
+_BANDS = ((0.55, "very hard to detect"), (0.65, "hard to detect"), (0.8, "detectable"))
+_HAND_MADE = {"jpeg": "j-uniward", "one channel": "hill", "channels apart": "hill"}
 
 
 @cache
-def measured() -> dict[str, dict[str, dict[str, float]]]:
-    """Kind of file -> method -> rate -> the accuracy of the best detector that was tried."""
+def calibration() -> dict[str, dict[str, float]]:
+    """Kind of carrier -> method -> the bits of the default limit, for a cover whose `room` is 1."""
     return json.loads(Path(__file__).with_suffix(".json").read_bytes())
 
 
-def in_words(method: Method, file: ImageFile, rate: float) -> str:
-    accuracies = measured()["jpeg" if file.format == "jpeg" else "lossless"].get(method.name)
-    if accuracies is None or not method.is_shipped:
-        return "we have not measured how detectable this method is: stegra evaluate can"
-    above = [tested for tested in accuracies if float(tested) >= round(rate, 3)]
-    if not above:
-        return "this rate is above any that we measured: expect a trained detector to find the message"
-    accuracy = max(accuracies[above[0]], 0.5)
-    return (
-        f"in our tests at a rate of {above[0]}, a trained detector was right {accuracy:.0%} of the time "
-        "(50% is guessing); larger photos and stronger detectors do better"
-    )
+def kind_of(carrier: Carrier) -> str:
+    if carrier.domain is Domain.JPEG:
+        return "jpeg"
+    return "channels apart" if carrier.changes_channels_apart else "one channel"
+
+
+def room(carrier: Carrier) -> float:
+    """What a cover's default limit is proportional to."""
+    return carrier.units() ** 0.7
+
+
+def is_measured(method: Method, carrier: Carrier) -> bool:
+    return method.is_shipped and method.name in calibration()[kind_of(carrier)]
+
+
+def limit(method: Method, carrier: Carrier) -> float:
+    """In embedded bits. A method that we have not measured gets the limit of the hand-made costs."""
+    kind = kind_of(carrier)
+    return calibration()[kind][method.name if is_measured(method, carrier) else _HAND_MADE[kind]] * room(carrier)
+
+
+def relative_deflection(fill: float) -> float:
+    """Of a payload that is this share of the default limit, in units of the deflection at that limit."""
+    return fill**GROWTH
+
+
+def in_words(method: Method, carrier: Carrier, deflection: float) -> str:
+    """`deflection` is relative to that of the default limit."""
+    if not is_measured(method, carrier):
+        return "we have not measured how detectable this method is in such a cover: stegra evaluate can"
+    accuracy = NormalDist().cdf(LIMIT_DEFLECTION * deflection / 2)
+    for most, band in _BANDS:
+        if round(accuracy, 6) <= most:
+            return f"{band}: by our tests, a trained detector is right 50 to {most:.0%} of the time (50% is guessing)"
+    return f"easy to detect: by our tests, a trained detector can be right over {_BANDS[-1][0]:.0%} of the time"

@@ -47,21 +47,24 @@ def new_locks(passphrase: GivenCredential, random: Random | None = None) -> Lock
 
 
 def capacity_of(cover: "Cover", carrier: Carrier, method: Method, max_rate: float | None) -> Capacity:
-    return Capacity.of(carrier, max_rate, method.dry_share(carrier), cover.is_unvetted)
+    limit = detectability.limit(method.at(carrier), carrier)
+    return Capacity.of(carrier, limit, max_rate, method.dry_share(carrier), cover.is_unvetted)
 
 
-def detection_in_words(cover: "Cover", carrier: Carrier, method: Method, rate: float) -> str:
-    return giveaway(cover, carrier) or detectability.in_words(method, cover.file, rate)
+def detection_in_words(cover: "Cover", carrier: Carrier, method: Method, deflection: float) -> str:
+    """`deflection` is relative to that of the default limit."""
+    method = method.at(carrier)
+    return _giveaway(cover, carrier, method) or detectability.in_words(method, carrier, deflection)
 
 
-def giveaway(cover: "Cover", carrier: Carrier) -> str:
+def _giveaway(cover: "Cover", carrier: Carrier, method: Method) -> str:
     """What shows a message at any rate, if anything does. Our measurements say nothing of such a cover."""
     if cover.is_unvetted:
         if weakness := vetting.weakness_of(cover.file):
             return f"expect anyone to detect the message: the cover {weakness.flaw.value}"
         if carrier.units() < carrier.flat_share * len(carrier.numbers):
             return "expect anyone to detect the message: the cover is too flat to hide changes in"
-    if carrier.changes_channels_apart:
+    if carrier.changes_channels_apart and not detectability.is_measured(method, carrier):
         return "expect a detector that compares the colour channels to find the message: each was changed on its own"
     return ""
 
@@ -75,11 +78,18 @@ def hide_payload(cover: "Cover", payload: bytes, locks: Locks, method: Method, m
 
 
 def hide_within(
-    capacity: Capacity, cover: "Cover", carrier: Carrier, payload: bytes, locks: Locks, method: Method, pooled: str = ""
+    capacity: Capacity,
+    cover: "Cover",
+    carrier: Carrier,
+    payload: bytes,
+    locks: Locks,
+    method: Method,
+    pooled: float | None = None,
 ) -> Stego:
-    """A payload that is known to fit. `pooled` is an album's advice on detection, in place of this photo's own."""
-    rate = capacity.rate(len(payload) + envelope.recipient_bytes(locks.recipients))
-    method = method.at(carrier, rate)
+    """A payload that is known to fit. `pooled` is an album's deflection, which counts in place of this photo's own."""
+    size = len(payload) + envelope.recipient_bytes(locks.recipients)
+    deflection = pooled or detectability.relative_deflection(capacity.fill(size))
+    method = method.at(carrier)
     data, numbers = embed_checked(
         carrier, method.plans(carrier, 8 * (len(payload) + envelope.OVERHEAD)), payload, locks
     )
@@ -87,11 +97,11 @@ def hide_within(
         data,
         cover.file.format,
         method.name,
-        rate,
+        capacity.rate(size),
         carrier.unit,
         changes=int(np.count_nonzero(numbers != carrier.numbers)),
         notes=cover.notes_once_written(),
-        detection=giveaway(cover, carrier) or pooled or detectability.in_words(method, cover.file, rate),
+        detection=detection_in_words(cover, carrier, method, deflection),
     )
 
 

@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from stegra.api.revealing import reveal
-from stegra.container.capacity import Capacity
+from stegra.container.capacity import largest_payload
 from stegra.container.gathering import gather
 from stegra.crypto.keys import Key
 from stegra.errors import NoMessageError, StegoError
@@ -49,6 +49,10 @@ class Arm(ABC):
         """What it really embeds in."""
         return prepared
 
+    def limit(self, cover: Cover) -> int:
+        """The bytes that fill the cover to its default limit. A tool that has none gets those of our default."""
+        return _limit(cover, SAFEST)
+
     def fingerprint(self, probes: Sequence[Cover]) -> str:
         return repr(self)
 
@@ -64,9 +68,12 @@ class Named(Arm):
             return adaptive.hide_payload(cover, payload, adaptive.new_locks(key, random), method, math.inf)
 
         method = self.method
-        if method.roomiest() is not method and len(secret) > Capacity.of(method.carrier(cover.file), math.inf).content:
+        if method.roomiest() is not method and len(secret) >= largest_payload(method.carrier(cover.file)):
             method = method.roomiest()
         return _timed(hide, secret, random)
+
+    def limit(self, cover: Cover) -> int:
+        return _limit(cover, self.method)
 
     def fingerprint(self, probes: Sequence[Cover]) -> str:
         method = self.method
@@ -134,6 +141,10 @@ class Steghide(Arm):
 
 
 OTHERS: dict[str, Arm] = {"default": Default(), "robust": Robust(), "none": Nothing(), "steghide": Steghide()}
+
+
+def _limit(cover: Cover, method: Method) -> int:
+    return adaptive.capacity_of(cover, method.carrier(cover.file), method, None).payload - 1  # one byte tells the kind
 
 
 def _timed(hide: Callable[[bytes, Key], Stego], secret: bytes, random: Random) -> Embedding:

@@ -35,10 +35,13 @@ class Measuring:
     keeps_files: bool
     lpips: bool
     score: bool
+    of_limit: bool
 
     @property
     def recipe(self) -> str:
-        return f"{self.preparation} {self.witness.fingerprint} {self.keeps_files} {self.lpips} {self.score}"
+        return ascii(
+            (self.preparation, self.witness.fingerprint, self.keeps_files, self.lpips, self.score, self.of_limit)
+        )
 
     def cover(self, contents: list[bytes], random: Random) -> Outcome:
         return Outcome(arrays=self._arrays(COVER, _prepared(contents[0], self.preparation).file.data))
@@ -47,7 +50,8 @@ class Measuring:
         """The message's own bytes make the rate, and the envelope comes on top."""
         prepared = _prepared(contents[0], self.preparation)
         cover = arm.own_cover(contents[0], prepared, self.preparation)
-        secret = random.randbytes(nominal_bytes(carriers.of(cover.file), rate))
+        size = max(int(rate * arm.limit(cover)), 1) if self.of_limit else nominal_bytes(carriers.of(cover.file), rate)
+        secret = random.randbytes(size)
         outcome = self._stego(cover, arm.embed(cover, secret, random))
         if cover.file.data == prepared.file.data:
             return outcome

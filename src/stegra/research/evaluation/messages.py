@@ -70,7 +70,9 @@ def _jobs(
     counterparts = [pairs.counterparts(paths, setup.folder, folder) for folder in elsewhere.values()]
     jobs = []
     for index, path in enumerate(paths):
-        measuring = Measuring(preparation, witness, study.save_pairs or index == 0, index < study.lpips, study.score)
+        measuring = Measuring(
+            preparation, witness, study.save_pairs or index == 0, index < study.lpips, study.score, study.of_limit
+        )
         job = [Trial(measuring.cover, (path,), f"cover {measuring.recipe}")]
         for name, arm in arms.items():
             for rate in rates:

@@ -21,7 +21,7 @@ class Room:
 
     default_limit: int
     capacity: int
-    """The same, unless the user has chosen another limit."""
+    """What it may hold on its own."""
 
 
 @dataclass(frozen=True)

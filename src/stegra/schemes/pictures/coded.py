@@ -11,7 +11,7 @@ import numpy as np
 
 from stegra.carriers.pixels import Pixels
 from stegra.container import envelope
-from stegra.container.capacity import SAFE_RATE, changeable
+from stegra.container.capacity import FULL_RATE, changeable
 from stegra.container.envelope import MODULI
 from stegra.container.layouts import Plan, head_positions
 from stegra.container.locks import Locks
@@ -72,32 +72,32 @@ class Coded(PictureScheme):
         return codec.unpack(Secret.unpack(message.payload).content)
 
     def hide(self, cover: bytes, secret: SecretPicture, locks: Locks, options: CoverOptions) -> PictureStego:
-        """The first that applies: the secret's own file at the safe rate, a compressed one at that rate, or densely."""
+        """The first that applies: the secret's own file at a rate of 0.4, a compressed one at that rate, or densely."""
         opened = open_cover(cover, options, may_decompress=True)
-        safe = _for_the_safe_rate(cover, opened, options)
-        if safe and len(secret.file) < math.prod(safe.file.size):  # a larger one is not worth trying
+        vetted = _vetted(cover, opened, options)
+        if vetted and len(secret.file) < math.prod(vetted.file.size):  # a larger one is not worth trying
             with suppress(CapacityError):
-                return measured(cover, _at_the_safe_rate(safe, secret.as_file().pack(), locks), _UNCHANGED)
+                return measured(cover, _sparsely(vetted, secret.as_file().pack(), locks), _UNCHANGED)
         if not isinstance(opened.file, Bitmap):
             if options.format == "jpeg":
-                return self._in_a_jpeg(cover, safe or opened, secret, locks)
+                return self._in_a_jpeg(cover, vetted or opened, secret, locks)
             opened = open_cover(cover, replace(options, format="png"), may_decompress=True)
-            safe = None
+            vetted = None
         assert isinstance(opened.file, Bitmap)
         carrier = Pixels(opened.file, fold=False)
         fitted = self._fitted(carrier, secret, locks.recipients)
-        if safe and 8 * len(fitted.payload) < SAFE_RATE * len(carrier.numbers):
+        if vetted and 8 * len(fitted.payload) < FULL_RATE * len(carrier.numbers):
             with suppress(CapacityError):
-                return measured(cover, _at_the_safe_rate(safe, fitted.payload, locks), fitted.fidelity)
+                return measured(cover, _sparsely(vetted, fitted.payload, locks), fitted.fidelity)
         return measured(cover, _densely(opened, carrier, fitted.payload, locks), fitted.fidelity)
 
     def _in_a_jpeg(self, cover: bytes, opened: Cover, secret: SecretPicture, locks: Locks) -> PictureStego:
-        capacity = adaptive.capacity_of(opened, SAFEST.carrier(opened.file), SAFEST, None)
+        capacity = adaptive.capacity_of(opened, SAFEST.carrier(opened.file), SAFEST, FULL_RATE)
         budget = _checked(capacity.payload - envelope.recipient_bytes(locks.recipients) - 1)
         fitted = self._smallest(secret, 0 if self.lossless else None, budget)
         if len(fitted.payload) > budget + 1:
             raise OutputError("a JPEG cannot hold this secret's exact pixels", "name the output .png")
-        stego = _at_the_safe_rate(opened, fitted.payload, locks)
+        stego = _sparsely(opened, fitted.payload, locks)
         if not fitted.fidelity.is_exact:
             stego = replace(stego, notes=(*stego.notes, "a .png output would hold much more of the secret"))
         return measured(cover, stego, fitted.fidelity)
@@ -147,7 +147,7 @@ class Coded(PictureScheme):
 CODED = Coded()
 
 
-def _for_the_safe_rate(data: bytes, opened: Cover, options: CoverOptions) -> Cover | None:
+def _vetted(data: bytes, opened: Cover, options: CoverOptions) -> Cover | None:
     """None if the cover's history would give a message away at any rate."""
     if isinstance(opened.file, Bitmap) and files.kind_of(data).is_lossy:
         return None
@@ -157,8 +157,8 @@ def _for_the_safe_rate(data: bytes, opened: Cover, options: CoverOptions) -> Cov
         return None
 
 
-def _at_the_safe_rate(cover: Cover, payload: bytes, locks: Locks) -> Stego:
-    return adaptive.hide_payload(cover, payload, locks, default(cover.is_unvetted), None)
+def _sparsely(cover: Cover, payload: bytes, locks: Locks) -> Stego:
+    return adaptive.hide_payload(cover, payload, locks, default(cover.is_unvetted), FULL_RATE)
 
 
 def _densely(cover: Cover, carrier: Pixels, payload: bytes, locks: Locks) -> Stego:
