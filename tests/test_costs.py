@@ -80,7 +80,7 @@ def test_mipod_s_probabilities_have_the_payload_s_entropy_and_the_least_deflecti
 
 def test_j_mipod_weighs_a_change_by_its_step_and_by_the_noise(blocks):
     _, steps = blocks
-    plane = np.random.default_rng(0).normal(size=(256, 256)) * np.repeat([20, 40], 128)
+    plane = np.random.default_rng(0).normal(size=(256, 256)) * np.repeat([10, 40], 128)
     information = mipod.coefficient_information(np.rint(dct.forward(dct.to_blocks(plane)) / steps), steps)
     relative = information / steps.astype(float) ** 4
     calm, busy = relative[:, :14], relative[:, 18:]

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from samples import folder_of_photos, photo, saved
+from samples import photo, saved
 from scipy.signal import correlate2d
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics import roc_auc_score
@@ -67,10 +67,20 @@ def test_the_auc_across_pairs_leaves_out_each_image_s_own_cover():
     assert performance.auc_across_pairs(scores) == 0.5 < roc_auc_score(np.tile([0, 1], 30), scores.ravel())
 
 
-def test_the_colour_model_finds_changes_that_differ_between_the_channels(tmp_path):
-    photos = folder_of_photos(tmp_path / "photos", 24, 64)
-    apart, together = stegra.evaluate(photos, ["hill", "balanced"], 0.2, detectors="colour").summary
-    assert apart["auc_colour"] > together["auc_colour"] + 0.1
+@pytest.fixture(scope="module")
+def like_a_camera_s(tmp_path_factory):
+    """Noise that the channels share, on smooth colour."""
+    folder, random = tmp_path_factory.mktemp("photos"), np.random.default_rng(0)
+    for index in range(16):
+        samples = random.uniform(80, 160, 3) + random.normal(0, random.uniform(5, 15), (64, 64, 1))
+        (folder / f"{index}.png").write_bytes(saved(samples.round().astype(np.uint8)))
+    return folder
+
+
+def test_only_the_colour_model_finds_changes_that_differ_between_the_channels(like_a_camera_s):
+    apart, together = stegra.evaluate(like_a_camera_s, ["hill", "balanced"], 0.1, detectors=["colour", "srm"]).summary
+    assert apart["auc_colour"] > 0.9
+    assert max(apart["auc_srm"], together["auc_colour"]) < 0.65
 
 
 def test_srnet_sees_every_channel_of_a_subsampled_jpeg():
@@ -79,8 +89,7 @@ def test_srnet_sees_every_channel_of_a_subsampled_jpeg():
     assert np.abs(colours[:, :53, :75] - expected).mean(axis=(1, 2)).max() < 4
 
 
-def test_srnet_learns_from_random_weights(tmp_path):
-    photos = folder_of_photos(tmp_path / "photos", 16, 40)
-    evaluation = stegra.evaluate(photos, "hill", 0.6, detectors="srnet:4", steps=60)
+def test_srnet_learns_from_random_weights(like_a_camera_s):
+    evaluation = stegra.evaluate(like_a_camera_s, "hill", 0.6, detectors="srnet:4", steps=60)
     assert "from random weights for 60 steps" in evaluation.detectors["srnet:4"]
-    assert evaluation.summary[0]["auc_srnet:4"] > 0.65
+    assert evaluation.summary[0]["auc_srnet:4"] > 0.9

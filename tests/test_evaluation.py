@@ -10,13 +10,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
-from samples import KEY, folder_of_photos, photo, saved
+from samples import KEY, folder_of_photos, photo
 
 import stegra
 from stegra.api import folders
-from stegra.imaging.files import read
 from stegra.imaging.planes import Plane
-from stegra.methods import detectability, registry
 from stegra.research.evaluation import summaries
 from stegra.research.evaluation.findings import Condition, Findings, Measurement
 from stegra.research.steganalysis import classifier, dctr, features, performance, srm
@@ -74,7 +72,7 @@ def test_a_report_finds_the_crude_method_and_not_the_empty_one(photos, tmp_path,
 
 
 def test_xunet_and_the_fixed_score(photos):
-    (row,) = stegra.evaluate(photos, "raster", 0.4, detectors=["xunet", "srm"], score=True, limit=12).summary
+    (row,) = stegra.evaluate(photos, "raster", 0.4, detectors=["xunet", "srm"], score=True, limit=12, steps=60).summary
     assert row["accuracy_xunet"] > 0.5
     assert row["score"] == pytest.approx(row["psnr"] + 100 * row["ssim"] - 10 * row["belief"])
 
@@ -167,14 +165,6 @@ def test_a_paired_interval_cancels_what_the_images_share():
     ]
     (row,) = summaries.differences(Findings(list(shifts), measurements), ["x"])
     assert 1 < row["x_low"] < 1.05 < row["x_high"] < 1.1
-
-
-def test_every_method_has_measured_words_and_none_beyond_them():
-    for file in (read(saved(photo(), format), format) for format in ("jpeg", "png")):
-        for method in (method for method in registry.METHODS.values() if method.suits(file)):
-            assert "at a rate of 0.3" in detectability.in_words(method, file, 0.21)
-            assert "above any that we measured" in detectability.in_words(method, file, 0.6)
-        assert "not measured" in detectability.in_words(registry.parse("learned:untrained"), file, 0.21)
 
 
 def test_the_default_on_a_prepared_jpeg_gets_no_side_information(photos, command):

@@ -8,7 +8,6 @@ import stegra
 from stegra.imaging import dct
 from stegra.imaging.source import file_bytes
 from stegra.methods import registry
-from stegra.methods.default import hand_made
 from stegra.methods.policies import selection
 from stegra.methods.policies.blocks import Blocks
 from stegra.methods.policies.saliency import saliency
@@ -122,14 +121,14 @@ def test_the_tuner_finds_the_weights_that_pay_and_stays_in_bounds():
 
 def steered(cover, changes, actions):
     carrier = carrier_of(cover, "learned")
-    steering, base = Steering(carrier), hand_made(carrier).costs(carrier)
-    numbers, terms = carrier.numbers.copy(), steering.terms
+    steering = Steering(carrier, 999)
+    numbers = carrier.numbers.copy()
     changes(carrier.grids(numbers)[0])
-    costs = steering.plan(
-        np.tile((np.float32(actions) - terms.start) / terms.reach, (len(steering.states(999)), 1))
-    ).steer(numbers, 1)
-    (view,) = carrier.lattice(base.up, 1)
-    return (costs.up.reshape(view.shape) / view), (costs.down.reshape(view.shape) / view)
+    costs = steering.plan(np.tile(np.float32(actions) / steering.terms.reach, (len(steering.states), 1))).steer(
+        numbers, 1
+    )
+    (up,), (down,) = carrier.lattice(steering.costs.up, 1), carrier.lattice(steering.costs.down, 1)
+    return (costs.up.reshape(up.shape) + 1e-20) / (up + 1e-20), (costs.down.reshape(up.shape) + 1e-20) / (down + 1e-20)
 
 
 @pytest.mark.parametrize("format", ["PNG", "JPEG"])

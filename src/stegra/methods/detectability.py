@@ -11,6 +11,7 @@ from statistics import NormalDist
 
 from stegra.carriers.base import Carrier, Domain
 from stegra.methods.base import Method
+from stegra.methods.room import room
 
 LIMIT_DEFLECTION = 2 * NormalDist().inv_cdf(0.65)
 GROWTH = 1.25
@@ -22,7 +23,7 @@ _HAND_MADE = {"jpeg": "j-uniward", "one channel": "hill", "channels apart": "hil
 
 @cache
 def calibration() -> dict[str, dict[str, float]]:
-    """Kind of carrier -> method -> the bits of the default limit, for a cover whose `room` is 1."""
+    """Kind of carrier -> method -> the default limit, as a multiple of a cover's `room`."""
     return json.loads(Path(__file__).with_suffix(".json").read_bytes())
 
 
@@ -30,11 +31,6 @@ def kind_of(carrier: Carrier) -> str:
     if carrier.domain is Domain.JPEG:
         return "jpeg"
     return "channels apart" if carrier.changes_channels_apart else "one channel"
-
-
-def room(carrier: Carrier) -> float:
-    """What a cover's default limit is proportional to."""
-    return carrier.units() ** 0.7
 
 
 def is_measured(method: Method, carrier: Carrier) -> bool:
