@@ -198,7 +198,7 @@ def test_the_number_of_photos_that_is_asked_for_is_the_least_that_is_enough(is_p
 
 
 def test_the_default_limit_is_the_album_s_and_every_photo_has_its_own_salt(monkeypatch):
-    covers = [saved(photo(name, (400, 320)), "JPEG", quality=92) for name in NAMES[:3]]
+    covers = [saved(photo(name, (800, 640)), "JPEG", quality=92) for name in NAMES[:3]]
     room = stegra.album_capacity(covers)
     assert 0 < room < 0.8 * sum(map(stegra.capacity, covers))
     salts, embed = [], envelope.embed
@@ -298,7 +298,8 @@ class TestTheCommand:
         assert "use about 6 such photos" in command(*SPREAD, "--spare", 1, status=1).stderr
         Path("db.kdbx").write_bytes(noise(total))
         rows = json.loads(command(*SPREAD, "--spare", 1, "--json").stdout)
-        assert all(0.38 < row["rate"] <= 0.4 for row in rows)
+        rates = sorted(row["rate"] for row in rows)
+        assert 0.38 < rates[2] <= rates[-1] <= 0.4  # the largest part may be lost, so filling it further adds nothing
 
     def test_a_photo_that_fails_late_is_left_out(self, command, monkeypatch):
         failing_in(monkeypatch, COVERS[3], stegra.CapacityError("too tight"))

@@ -1,3 +1,5 @@
+from random import Random
+
 import numpy as np
 import pytest
 from samples import KEY, noise, photo, pixels, saved
@@ -14,6 +16,7 @@ from stegra.methods.balance.histograms import tilt_by_histograms
 from stegra.methods.balance.tilting import balanced
 from stegra.methods.default import hand_made
 from stegra.research.covers import Preparation
+from stegra.schemes import adaptive
 
 
 def carrier_of(cover):
@@ -77,9 +80,12 @@ def test_a_saved_file_s_statistics_drift_far_less_than_under_the_plain_costs(for
         return plain_energies(plane.values, 4)
 
     def drift(method):
-        stego = stegra.hide(cover, secret, KEY, method, allow_detectable=True)
-        assert stegra.reveal(stego.data, KEY).data == secret
-        return np.linalg.norm(statistics(stego.data) - statistics(cover))
+        """One embedding's statistics also move by chance."""
+        locks = adaptive.new_locks(KEY, Random(0))
+        stegos = [
+            adaptive.hide_payload(Preparation()(cover), secret, locks, registry.parse(method), 0.4) for _ in range(4)
+        ]
+        return np.linalg.norm(np.mean([statistics(stego.data) for stego in stegos], axis=0) - statistics(cover))
 
     assert drift("balanced") < drift(plain) / 3
 

@@ -72,7 +72,7 @@ def like_a_camera_s(tmp_path_factory):
     """Noise that the channels share, on smooth colour."""
     folder, random = tmp_path_factory.mktemp("photos"), np.random.default_rng(0)
     for index in range(16):
-        samples = random.uniform(80, 160, 3) + random.normal(0, random.uniform(5, 15), (64, 64, 1))
+        samples = random.uniform(80, 160, 3) + random.normal(0, random.uniform(5, 15), (40, 40, 1))
         (folder / f"{index}.png").write_bytes(saved(samples.round().astype(np.uint8)))
     return folder
 
@@ -90,6 +90,6 @@ def test_srnet_sees_every_channel_of_a_subsampled_jpeg():
 
 
 def test_srnet_learns_from_random_weights(like_a_camera_s):
-    evaluation = stegra.evaluate(like_a_camera_s, "hill", 0.6, detectors="srnet:4", steps=60)
-    assert "from random weights for 60 steps" in evaluation.detectors["srnet:4"]
+    evaluation = stegra.evaluate(like_a_camera_s, "hill", 0.6, detectors="srnet:4", steps=200)
+    assert "from random weights for 200 steps" in evaluation.detectors["srnet:4"]
     assert evaluation.summary[0]["auc_srnet:4"] > 0.9

@@ -22,9 +22,9 @@ def jpeg(image=PHOTO, quality=80, **options):
 
 
 def full(cover, **options):
-    """What `capacity` promises fits."""
-    secret = noise(stegra.capacity(cover, **options))
-    stego = stegra.hide(cover, secret, KEY, **options)
+    """What `capacity` promises fits, at the full rate."""
+    secret = noise(stegra.capacity(cover, max_rate=0.4, **options))
+    stego = stegra.hide(cover, secret, KEY, max_rate=0.4, **options)
     assert stegra.reveal(stego.data, KEY).data == secret
     assert stego.rate > 0.34
     return stego
@@ -41,7 +41,7 @@ def rounding_variance(data):
 def test_a_nearly_lossless_jpeg_is_recompressed_with_side_information(quality, subsampling):
     cover = jpeg(quality=quality, subsampling=subsampling, exif=exif(), icc_profile=viewer.P3)
     stego, ordinary = full(cover), jpeg(opened(cover), 92, subsampling=subsampling)
-    assert (stego.method, opened(stego.data).quantization) == ("si-uniward", opened(ordinary).quantization)
+    assert (stego.method, opened(stego.data).quantization) == ("si-balanced", opened(ordinary).quantization)
     assert any("recompressed at quality 92" in note for note in stego.notes)
     assert rounding_variance(stego.data) == pytest.approx(rounding_variance(ordinary), abs=0.001)
     assert stegra.compare(cover, stego.data).psnr > 34
@@ -118,7 +118,7 @@ def test_other_jpegs_stay_as_they_are(cover):
 def test_a_picture_that_obeys_a_rule_needs_a_jpeg_or_consent(cover, reason):
     with pytest.raises(stegra.ImageError, match=reason):
         stegra.hide(cover, "x", KEY)
-    assert (full(cover, format="jpeg").method, full(cover, allow_detectable=True).format) == ("si-uniward", "png")
+    assert (full(cover, format="jpeg").method, full(cover, allow_detectable=True).format) == ("si-balanced", "png")
 
 
 def test_a_transparent_cover_is_not_sent_to_a_jpeg():

@@ -89,7 +89,7 @@ def test_a_jpeg_stays_a_jpeg():
 
 def test_a_lossless_cover_saved_as_jpeg_uses_its_side_information():
     stego = stegra.hide(photo(), noise(200), KEY, format="jpeg")
-    assert (stego.method, pixels(stego.data).shape) == ("si-uniward", (128, 160, 3))
+    assert (stego.method, pixels(stego.data).shape) == ("si-balanced", (128, 160, 3))
     assert stegra.reveal(stego.data, KEY).data == noise(200)
 
 

@@ -43,7 +43,7 @@ def test_every_other_chunk_stays():
 @pytest.mark.parametrize("method", ["learned", "hill", "ppo"])
 def test_transparent_pixels_never_change_and_may_be_repainted(method):
     cover = np.asarray(with_alpha(photo()))
-    stego = pixels(round_trip(cover, method=method).data).copy()
+    stego = pixels(round_trip(cover, method=method, max_rate=0.4).data).copy()
     assert (stego[:, :40] == cover[:, :40]).all()
     assert (stego[..., 3] == cover[..., 3]).all()
     stego[:, :40] = 0

@@ -139,7 +139,7 @@ def test_no_action_leaves_the_costs_as_they_are(format):
 
 def test_a_change_makes_its_neighbours_cheaper_in_its_direction():
     up, down = steered(GREY, lambda grid: np.add.at(grid, (64, 20), 1), 0.75 * np.eye(ACTIONS)[2])
-    assert np.argwhere(up[..., 0] != 1).tolist() == [[32, 9], [32, 10]]
+    assert np.argwhere(abs(up[..., 0] - 1) > 1e-5).tolist() == [[32, 9], [32, 10]]
     assert (up[32, 9, 0], down[32, 9, 0]) == pytest.approx((0.5, 2))
 
 

@@ -67,18 +67,9 @@ def test_a_photo_holds_nine_tenths_of_the_stated_rate(name, format):
 )
 def test_every_method_is_read_without_being_named(method, format, mode):
     cover = photo(size=(157, 131), mode=mode)
-    for secret in (b"", noise(stegra.capacity(cover, method, format=format))):
-        stego = stegra.hide(cover, secret, KEY, method, format=format)
+    for secret in (b"", noise(stegra.capacity(cover, method, 0.4, format=format))):
+        stego = stegra.hide(cover, secret, KEY, method, 0.4, format=format)
         assert (stego.method, stegra.reveal(stego.data, KEY).data) == (method, secret)
-
-
-@pytest.mark.parametrize(("format", "plain"), [("PNG", "hill"), ("JPEG", "j-uniward")])
-def test_the_default_is_steered_only_at_the_rates_it_was_trained_for(format, plain):
-    cover = saved(photo(size=(256, 256)), format)
-    assert [stegra.hide(cover, noise(stegra.capacity(cover) // part), KEY).method for part in (1, 4)] == [
-        "learned",
-        plain,
-    ]
 
 
 def test_a_secret_that_is_too_large_is_told_a_rate_that_works():

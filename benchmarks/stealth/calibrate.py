@@ -47,7 +47,7 @@ def multiples(out: Path) -> dict[str, dict[str, dict[str, float]]]:
     for name, covers in SETS.items():
         for method in covers.rates:
             path = out / name / f"{method}.json"
-            if name != HELD_OUT and method in METHODS and path.exists():
+            if covers.source != HELD_OUT and method in METHODS and path.exists():
                 run = min(runs_of(path), key=lambda run: abs(np.log(run.best()[1] / detectability.LIMIT_DEFLECTION)))
                 preparation, domains = Preparation(**covers.options), METHODS[method].domains
                 kinds, rooms = zip(

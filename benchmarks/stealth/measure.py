@@ -7,7 +7,7 @@ import argparse
 import json
 from pathlib import Path
 
-from sets import SETS
+from sets import EVERY_SET
 
 import stegra
 
@@ -16,11 +16,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sources", type=Path)
     parser.add_argument("out", type=Path)
-    parser.add_argument("sets", nargs="*", default=list(SETS), metavar="SET", help=", ".join(SETS))
+    parser.add_argument("sets", nargs="*", default=list(EVERY_SET), metavar="SET", help=", ".join(EVERY_SET))
     parser.add_argument("--method", action="append", help="Measure only this one.")
     arguments = parser.parse_args()
     for name in arguments.sets:
-        covers, out = SETS[name], arguments.out / name
+        covers, out = EVERY_SET[name], arguments.out / name
         folder = covers.prepare(arguments.sources, out / "covers")
         for method, rates in covers.rates.items():
             if not arguments.method or method in arguments.method:

@@ -4,7 +4,7 @@ import io
 import shutil
 import subprocess
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +13,7 @@ from PIL import Image
 from stegra.imaging.folders import images_in
 
 _FOR_JPEG = ("dctr", "gfr", "jrm", "srm")
+_FOR_COLOUR = ("srm", "colour", "dctr", "gfr")
 
 
 def _copy(path: Path, folder: Path) -> None:
@@ -22,6 +23,11 @@ def _copy(path: Path, folder: Path) -> None:
 def _crop(path: Path, folder: Path) -> None:
     """1,024 × 1,024, without loss."""
     subprocess.run(["jpegtran", "-crop", "1024x1024+1472+992", "-outfile", folder / path.name, path], check=True)
+
+
+def _shrunk(path: Path, folder: Path) -> None:
+    image = Image.open(path)
+    image.resize((image.width // 3, image.height // 3), Image.Resampling.LANCZOS).save(folder / f"{path.stem}.png")
 
 
 def _as_heic(path: Path, folder: Path) -> None:
@@ -67,14 +73,16 @@ class Covers:
         return folder
 
 
-HELD_OUT = "canon-a3300"
+HELD_OUT = "boruszyn"
+"""The camera that took no part in any design, training or calibration."""
 
+_BY_SRNET = {"detectors": ("srnet",), "options": {"steps": 700}}
 _AGENT = ("learned", "learned:untrained")
 
 SETS = {
     "canon-sx260": Covers("caliterra", {"balanced": (0.1, 0.25), "j-uniward": (0.02, 0.06)}, _later_half(20)),
     "meizu-m1": Covers("flowerpot", {"balanced": (0.3, 0.7), "j-uniward": (0.1, 0.3)}, _later_half(20)),
-    HELD_OUT: Covers("boruszyn", {"balanced": (0.15, 0.45), "j-uniward": (0.05, 0.15)}),
+    "canon-a3300": Covers(HELD_OUT, {"balanced": (0.15, 0.45), "j-uniward": (0.05, 0.15)}),
     "canon-sx260-1mp": Covers(
         "caliterra",
         {
@@ -104,9 +112,19 @@ SETS = {
     ),
     "colour-lossless": Covers(
         "shrunk",
-        {"balanced": (0.1, 0.2), "hill": (0.02, 0.08), "mipod": (0.05,), "s-uniward": (0.05,), "ppo": (0.02,)}
+        {
+            "balanced": (0.1, 0.2),
+            "hill": (0.02, 0.08),
+            "mipod": (0.05,),
+            "s-uniward": (0.05,),
+            "ppo": (0.02,),
+            "raster": (0.02,),
+        }
         | dict.fromkeys(_AGENT, (0.2,)),
-        detectors=("srm", "colour", "dctr", "gfr"),
+        detectors=_FOR_COLOUR,
+    ),
+    "canon-sx260-lossless": Covers(
+        "caliterra", {"balanced": (0.15,), "hill": (0.02,)}, _later_half(24), _shrunk, _FOR_COLOUR
     ),
     "grey-256": Covers(
         "alaska2",
@@ -118,3 +136,18 @@ SETS = {
         options={"grey_256": True},
     ),
 }
+
+AT_THE_LIMIT = {
+    "canon-a3300-full": Covers(HELD_OUT, {"default": (1,)}, options={"of_limit": True}),
+    "canon-a3300-lossless-full": Covers(HELD_OUT, {"default": (1,)}, list, _shrunk, _FOR_COLOUR, {"of_limit": True}),
+}
+"""Measured once the limit is calibrated."""
+
+BY_SRNET = {
+    "canon-sx260-1mp-srnet": replace(
+        SETS["canon-sx260-1mp"], rates={"balanced": (0.4,), "j-uniward": (0.4,)}, **_BY_SRNET
+    ),
+    "colour-lossless-srnet": replace(SETS["colour-lossless"], rates={"balanced": (0.1,), "hill": (0.1,)}, **_BY_SRNET),
+}
+
+EVERY_SET = SETS | BY_SRNET | AT_THE_LIMIT

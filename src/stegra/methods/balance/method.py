@@ -1,6 +1,6 @@
 """Hand-made costs, balanced for each photo and payload."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import repeat
 
@@ -22,9 +22,11 @@ class Balanced(Method):
     def carrier(self, file: ImageFile) -> Carrier:
         return METHODS["si-uniward"].carrier(file) if self.uses_side_information else super().carrier(file)
 
-    def plans(self, carrier: Carrier, bits: int) -> Iterable[Plan]:
+    def plans(self, carrier: Carrier, bits: int) -> Iterator[Plan]:
+        """A cover that is nearly as full as the coder allows may have to do without the tilts."""
         base = METHODS["si-uniward"] if self.uses_side_information else hand_made(carrier)
-        return repeat(Plan(balanced(carrier, base.costs(carrier), bits, self.uses_side_information)), TRIES)
+        yield from repeat(Plan(balanced(carrier, base.costs(carrier), bits, self.uses_side_information)), TRIES)
+        yield from base.plans(carrier, bits)
 
 
 BALANCED = Balanced("balanced", (Domain.JPEG, Domain.BRIGHTNESS, Domain.PIXELS))

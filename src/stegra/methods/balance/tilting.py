@@ -76,7 +76,7 @@ def _fitted_weights(channel: Channel, bits: int) -> np.ndarray | None:
 
 
 def _sample(channel: Channel, bits: int, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The rows and columns of blocks that are likely to change, and how many blocks each stands for."""
+    """The rows and columns of blocks that are likely to change, and the weight of each."""
     shape = channel.up.shape[:2]
     blocks = shape[0] * shape[1]
     rows, columns = np.unravel_index(np.sort(random.choice(blocks, min(blocks, _CANDIDATES), replace=False)), shape)
