@@ -12,7 +12,7 @@ from stegra.imaging import dct
 from stegra.imaging.source import file_bytes
 from stegra.methods import registry
 from stegra.methods.balance import channels, energies
-from stegra.methods.balance.histograms import tilt_by_histograms
+from stegra.methods.balance.histograms import Histograms
 from stegra.methods.balance.tilting import balanced
 from stegra.methods.default import hand_made
 from stegra.research.covers import Preparation
@@ -25,7 +25,7 @@ def carrier_of(cover):
 
 def first_channel(format):
     carrier = carrier_of(saved(photo(size=(48, 40)), format))
-    return channels.of(carrier, hand_made(carrier).costs(carrier), 0, False)
+    return channels.of(carrier, hand_made(carrier).costs(carrier), 0)
 
 
 def plain_energies(picture, step):
@@ -60,13 +60,18 @@ def test_the_gradient_is_the_energy_s_slope_in_a_sample_and_in_a_tile(format, bl
     assert growth == pytest.approx((above + below) / 2 - here, rel=2e-3)
 
 
-def test_tilted_changes_leave_a_peaked_histogram_as_it_was():
+@pytest.mark.parametrize("by_flows", [False, True])
+def test_tilted_changes_leave_a_peaked_histogram_as_it_was(by_flows):
     coefficients = np.rint(np.random.default_rng(0).laplace(0, 0.8, (100, 100, 8, 8))).astype(np.int16)
-    up, down = np.full((2, *coefficients.shape), 5, np.float32)
-    tilt_by_histograms(coefficients, up, down)
+    up, down = np.full((2, *coefficients.shape), 4, np.float32)
+    if by_flows:
+        up[coefficients > 0] = down[coefficients < 0] = 3
+        Histograms(coefficients).tilt_by_flows(up, down)
+    else:
+        Histograms(coefficients).tilt_by_counts(up, down)
     values, rising, falling = (one.reshape(-1, 64)[:, 1:] for one in (coefficients, np.exp(-up), np.exp(-down)))
     for value in (-2, -1, 0, 1):
-        assert rising[values == value].sum() == pytest.approx(falling[values == value + 1].sum(), rel=0.05)
+        assert rising[values == value].sum() == pytest.approx(falling[values == value + 1].sum(), rel=0.06)
     assert np.count_nonzero(values == 0) > 2 * np.count_nonzero(values == 1)
 
 

@@ -100,7 +100,7 @@ SETS = {
     "alaska2": Covers("alaska2", {"balanced": (0.4, 0.8), "j-uniward": (0.2, 0.4)}, _unseen),
     "png-to-jpeg": Covers(
         "shrunk",
-        {"si-balanced": (0.5, 0.9), "j-uniward": (0.2, 0.5), "si-uniward": (0.5, 0.9)},
+        {"si-balanced": (0.8,), "j-uniward": (0.3,), "si-uniward": (0.5,)},
         options={"quality": 92},
     ),
     "heic-to-jpeg": Covers(

@@ -29,7 +29,7 @@ class Channel:
     patterns: np.ndarray | None = None
     """[64, 64]: what raising each of a block's numbers adds to its pixels. None if they are the pixels."""
     coefficients: np.ndarray | None = None
-    """A JPEG's, if their histograms need balancing."""
+    """A JPEG's."""
 
     def for_numbers(self, by_pixel: np.ndarray) -> np.ndarray:
         """Slopes against a block's pixels [..., 64] -> against its numbers."""
@@ -40,7 +40,7 @@ def count(carrier: Carrier) -> int:
     return carrier.planes.shape[2] if isinstance(carrier, Pixels) else len(carrier.grids(carrier.numbers))
 
 
-def of(carrier: Carrier, costs: Costs, index: int, has_side_information: bool) -> Channel:
+def of(carrier: Carrier, costs: Costs, index: int) -> Channel:
     """Its costs are views of `costs`. A lossless image's last partial blocks are left out."""
     if isinstance(carrier, Coefficients):
         coefficients, table = carrier.cost_arguments()[index]
@@ -51,9 +51,7 @@ def of(carrier: Carrier, costs: Costs, index: int, has_side_information: bool) -
             pixels = strip.reshape(-1, 64).astype(np.float32) @ patterns
             dct.to_blocks(picture)[top : top + _ROWS] = pixels.reshape(strip.shape)
         up, down = (carrier.grids(flat)[index] for flat in (costs.up, costs.down))
-        # Rounding the other way moves as many values across each boundary as it moves back.
-        to_balance = None if has_side_information else coefficients
-        return Channel(up, down, _with_margin(picture), float(table.mean()), patterns, to_balance)
+        return Channel(up, down, _with_margin(picture), float(table.mean()), patterns, coefficients)
     assert isinstance(carrier, Pixels)
     up, down = (dct.to_blocks(carrier.grids(flat)[0][..., index]) for flat in (costs.up, costs.down))
     return Channel(up, down, _with_margin(carrier.picture(index)), step=2.2)

@@ -12,22 +12,47 @@ from stegra.support.compiling import kernel
 _LEVELS = 12  # of the neighbours' size, two to a doubling
 _LARGEST = 15  # magnitude that is told apart; histograms are flat enough beyond it
 _VALUES = 2 * _LARGEST + 1
+_NEGLIGIBLE = 12  # a cost λρ at which a change is all but never made
 _PRIOR = 1  # added to each count
 
 
-def tilt_by_histograms(coefficients: np.ndarray, up: np.ndarray, down: np.ndarray) -> None:
-    """Take the tilts off the costs of one component, in place. All three are [rows, columns, 8, 8]."""
-    rows, columns = coefficients.shape[:2]
-    bins = np.empty((rows, 64 * columns), np.uint16)
-    counts = np.zeros((64, _LEVELS, _VALUES), np.int32)
-    _count(coefficients.reshape(rows, -1), np.zeros((3, 64 * (columns + 2)), np.int16), bins, counts.reshape(-1))
-    counts += _PRIOR
-    logs = np.log(counts + counts[..., ::-1], dtype=np.float32)
-    raising = np.diff(logs, append=logs[..., -1:]) / 2
-    raising[..., [0, -2]] = 0  # the outermost bins hold many values
-    raising[0] = 0  # the DC has no peak at zero
-    _subtract(raising.ravel(), bins.ravel(), up.reshape(-1))
-    _subtract(raising[..., ::-1].ravel(), bins.ravel(), down.reshape(-1))
+class Histograms:
+    """Of one component. Its coefficients and its costs λρ are [rows, columns, 8, 8], and the costs change in place."""
+
+    def __init__(self, coefficients: np.ndarray) -> None:
+        rows, columns = coefficients.shape[:2]
+        bins = np.empty((rows, 64 * columns), np.uint16)
+        self._counts = np.zeros((64, _LEVELS, _VALUES), np.int32)
+        _count(coefficients.reshape(rows, -1), np.zeros((3, 64 * (columns + 2)), np.int16), bins, self._counts.ravel())
+        self._bins = bins.ravel()
+
+    def tilt_by_counts(self, up: np.ndarray, down: np.ndarray) -> None:
+        """For costs that do not depend on the direction, nor much on the value."""
+        self._tilt(self._counts + self._counts[..., ::-1] + 2 * _PRIOR, up, down)
+
+    def tilt_by_flows(self, up: np.ndarray, down: np.ndarray) -> None:
+        """For any costs: the expected changes out of each bin take the place of its count."""
+        rising, falling = np.zeros((2, *self._counts.shape))
+        _add_flows(self._bins, up.reshape(-1), down.reshape(-1), rising.ravel(), falling.ravel())
+        self._tilt(rising + falling[..., ::-1] + _PRIOR, up, down)
+
+    def _tilt(self, rising: np.ndarray, up: np.ndarray, down: np.ndarray) -> None:
+        """`rising` is the flow from each x to x + 1. By symmetry, that from −x − 1 to −x is the flow back."""
+        logs = np.log(rising[..., :-1], dtype=np.float32)
+        raising = np.zeros(rising.shape, np.float32)
+        raising[..., 1:-2] = (logs[..., ::-1] - logs)[..., 1:-1] / 2  # the outermost bins hold many values
+        raising[0] = 0  # the DC has no peak at zero
+        _subtract(raising.ravel(), self._bins, up.reshape(-1))
+        _subtract(raising[..., ::-1].ravel(), self._bins, down.reshape(-1))
+
+
+@kernel
+def _add_flows(bins: np.ndarray, up: np.ndarray, down: np.ndarray, rising: np.ndarray, falling: np.ndarray) -> None:
+    for i in range(len(bins)):
+        if min(up[i], down[i]) < _NEGLIGIBLE:
+            rise, fall = np.exp(-up[i]), np.exp(-down[i])
+            rising[bins[i]] += rise / (1 + rise + fall)
+            falling[bins[i]] += fall / (1 + rise + fall)
 
 
 @kernel

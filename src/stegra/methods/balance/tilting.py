@@ -11,7 +11,7 @@ from stegra.imaging import dct
 from stegra.methods.balance import channels
 from stegra.methods.balance.channels import MARGIN, Channel
 from stegra.methods.balance.energies import SampledEnergies, WeightedEnergy
-from stegra.methods.balance.histograms import tilt_by_histograms
+from stegra.methods.balance.histograms import Histograms
 from stegra.support.threads import parallel_map
 
 _STEEPEST = 3  # tilt by the energies
@@ -31,9 +31,11 @@ def balanced(carrier: Carrier, costs: Costs, bits: int, has_side_information: bo
     scaled = Costs(up, up.copy() if costs.down is costs.up else np.multiply(costs.down, lambda_, out=costs.down))
 
     def fit(index: int) -> tuple[Channel, np.ndarray | None]:
-        channel = channels.of(carrier, scaled, index, has_side_information)
+        channel = channels.of(carrier, scaled, index)
         if channel.coefficients is not None:
-            tilt_by_histograms(channel.coefficients, channel.up, channel.down)
+            histograms = Histograms(channel.coefficients)
+            tilt = histograms.tilt_by_flows if has_side_information else histograms.tilt_by_counts
+            tilt(channel.up, channel.down)
         return channel, _fitted_weights(channel, bits)
 
     for channel, tau in parallel_map(fit, range(channels.count(carrier))):
