@@ -14,7 +14,7 @@ import numpy as np
 from runs import Run, runs_of
 from scipy.optimize import brentq
 from scipy.special import ndtr
-from sets import HELD_OUT, SETS
+from sets import SETS
 
 from stegra.carriers.base import Domain
 from stegra.container import envelope
@@ -47,7 +47,7 @@ def multiples(out: Path) -> dict[str, dict[str, dict[str, float]]]:
     for name, covers in SETS.items():
         for method in covers.rates:
             path = out / name / f"{method}.json"
-            if covers.source != HELD_OUT and method in METHODS and path.exists():
+            if method in METHODS and path.exists():
                 run = min(runs_of(path), key=lambda run: abs(np.log(run.best()[1] / detectability.LIMIT_DEFLECTION)))
                 preparation, domains = Preparation(**covers.options), METHODS[method].domains
                 kinds, rooms = zip(

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from runs import Run, comparable, resampled, runs_of
 from scipy.special import ndtr
-from sets import SETS
+from sets import AT_THE_LIMIT, SETS
 
 from stegra.methods.detectability import GROWTH, LIMIT_DEFLECTION
 from stegra.research.steganalysis.performance import accuracies
@@ -36,9 +36,9 @@ def with_interval(values: np.ndarray, format: str) -> str:
 
 def print_ratios(out: Path) -> None:
     print("| covers | photos | ours, KB | the other, KB | times the bytes |")
-    for name, covers in SETS.items():
+    for name, covers in (SETS | AT_THE_LIMIT).items():
         paths = [out / name / f"{method}.json" for method in list(covers.rates)[:2]]
-        if all(path.exists() for path in paths):
+        if len(paths) == 2 and all(path.exists() for path in paths):
             both = comparable(*paths)
             count = len(both[0][0].images)
             ours, other = (bytes_at_limit(runs, resampled(count)) / 1000 for runs in both)

@@ -82,7 +82,6 @@ _AGENT = ("learned", "learned:untrained")
 SETS = {
     "canon-sx260": Covers("caliterra", {"balanced": (0.1, 0.25), "j-uniward": (0.02, 0.06)}, _later_half(20)),
     "meizu-m1": Covers("flowerpot", {"balanced": (0.3, 0.7), "j-uniward": (0.1, 0.3)}, _later_half(20)),
-    "canon-a3300": Covers(HELD_OUT, {"balanced": (0.15, 0.45), "j-uniward": (0.05, 0.15)}),
     "canon-sx260-1mp": Covers(
         "caliterra",
         {
@@ -138,10 +137,10 @@ SETS = {
 }
 
 AT_THE_LIMIT = {
-    "canon-a3300-full": Covers(HELD_OUT, {"default": (1,)}, options={"of_limit": True}),
-    "canon-a3300-lossless-full": Covers(HELD_OUT, {"default": (1,)}, list, _shrunk, _FOR_COLOUR, {"of_limit": True}),
+    "canon-a3300": Covers(HELD_OUT, {"default": (1, 2.5), "j-uniward": (1, 2.5)}, options={"of_limit": True}),
+    "canon-a3300-lossless": Covers(HELD_OUT, {"default": (1,)}, list, _shrunk, _FOR_COLOUR, {"of_limit": True}),
 }
-"""Measured once the limit is calibrated."""
+"""Measured once the limit is calibrated. Each rate is a multiple of the method's default limit."""
 
 BY_SRNET = {
     "canon-sx260-1mp-srnet": replace(
