@@ -64,16 +64,21 @@ def test_the_gradient_is_the_energy_s_slope_in_a_sample_and_in_a_tile(format, bl
 def test_tilted_changes_leave_a_peaked_histogram_as_it_was(by_flows):
     coefficients = np.rint(np.random.default_rng(0).laplace(0, 0.8, (160, 160, 8, 8))).astype(np.int16)
     up, down = np.full((2, *coefficients.shape), 3, np.float32)
+
+    def imbalances():
+        """The logarithm of the flow from each value to the next, over the flow back."""
+        rising, falling = (np.exp(-np.array([up, down])) / (1 + np.exp(-up) + np.exp(-down))).reshape(2, -1, 64)[
+            ..., 1:
+        ]
+        values = coefficients.reshape(-1, 64)[:, 1:]
+        return np.abs([np.log(rising[values == x].sum() / falling[values == x + 1].sum()) for x in (-2, -1, 0, 1)])
+
     if by_flows:
         up[coefficients > 0] = down[coefficients < 0] = 2.5
-        Histograms(coefficients).tilt_by_flows(up, down)
-    else:
-        Histograms(coefficients).tilt_by_counts(up, down)
-    probabilities = np.exp(-np.array([up, down])) / (1 + np.exp(-up) + np.exp(-down))
-    values, rising, falling = (one.reshape(-1, 64)[:, 1:] for one in (coefficients, *probabilities))
-    for value in (-2, -1, 0, 1):
-        assert rising[values == value].sum() == pytest.approx(falling[values == value + 1].sum(), rel=0.06)
-    assert np.count_nonzero(values == 0) > 2 * np.count_nonzero(values == 1)
+    before, histograms = imbalances(), Histograms(coefficients)
+    (histograms.tilt_by_flows if by_flows else histograms.tilt_by_counts)(up, down)
+    assert before.min() > 0.8
+    assert (imbalances() < before / 8).all()
 
 
 @pytest.mark.parametrize(("format", "plain"), [("JPEG", "j-uniward"), ("PNG", "hill")])

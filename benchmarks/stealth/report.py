@@ -65,7 +65,7 @@ def print_agents(out: Path) -> None:
         for pair in _AGENTS:
             paths = [out / name / f"{method}.json" for method in pair]
             if all(path.exists() for path in paths):
-                (trained,), (other,) = comparable(*paths)
+                trained, other = (runs[-1] for runs in comparable(*paths))
                 weights = resampled(len(trained.images))
                 first, second = trained.deflections(weights), other.deflections(weights)
                 cells = {

@@ -41,13 +41,16 @@ def _as_heic(path: Path, folder: Path) -> None:
     (folder / f"{path.stem}.heic").write_bytes(encoded.getvalue())
 
 
-def _later_half(count: int) -> Callable[[list[Path]], list[Path]]:
-    """The first half of a camera's photos served for design and training."""
-
+def _evenly(count: int, first_share: float = 0) -> Callable[[list[Path]], list[Path]]:
     def choose(paths: list[Path]) -> list[Path]:
-        return [paths[round(index)] for index in np.linspace(len(paths) // 2, len(paths) - 1, count)]
+        return [paths[round(index)] for index in np.linspace(int(first_share * len(paths)), len(paths) - 1, count)]
 
     return choose
+
+
+def _later_half(count: int) -> Callable[[list[Path]], list[Path]]:
+    """The first half of a camera's photos served for design and training."""
+    return _evenly(count, 0.5)
 
 
 def _unseen(paths: list[Path]) -> list[Path]:
@@ -77,7 +80,6 @@ HELD_OUT = "boruszyn"
 """The camera that took no part in any design, training or calibration."""
 
 _BY_SRNET = {"detectors": ("srnet",), "options": {"steps": 700}}
-_AGENT = ("learned", "learned:untrained")
 
 SETS = {
     "canon-sx260": Covers("caliterra", {"balanced": (0.1, 0.25), "j-uniward": (0.02, 0.06)}, _later_half(20)),
@@ -91,8 +93,9 @@ SETS = {
             "uerd": (0.06,),
             "ppo": (0.06,),
             "raster": (0.02,),
+            "steghide": (0.02,),
         }
-        | dict.fromkeys(_AGENT, (0.4,)),
+        | dict.fromkeys(["learned", "learned:untrained"], (0.4,)),
         _later_half(38),
         _crop,
     ),
@@ -112,24 +115,24 @@ SETS = {
     "colour-lossless": Covers(
         "shrunk",
         {
-            "balanced": (0.1, 0.2),
+            "learned": (0.1, 0.2),
             "hill": (0.02, 0.08),
+            "balanced": (0.1, 0.2),
+            "learned:untrained": (0.2,),
             "mipod": (0.05,),
             "s-uniward": (0.05,),
             "ppo": (0.02,),
             "raster": (0.02,),
-        }
-        | dict.fromkeys(_AGENT, (0.2,)),
+        },
         detectors=_FOR_COLOUR,
     ),
     "canon-sx260-lossless": Covers(
-        "caliterra", {"balanced": (0.15,), "hill": (0.02,)}, _later_half(24), _shrunk, _FOR_COLOUR
+        "caliterra", {"learned": (0.15,), "hill": (0.02,), "balanced": (0.15,)}, _later_half(24), _shrunk, _FOR_COLOUR
     ),
     "grey-256": Covers(
         "alaska2",
-        {"balanced": (0.2, 0.4), "hill": (0.2, 0.4)}
-        | dict.fromkeys(["mipod", "s-uniward", "ppo", "ppo:energy", "raster"], (0.2,))
-        | dict.fromkeys(_AGENT, (0.4,)),
+        {"learned": (0.4,), "hill": (0.2, 0.4), "balanced": (0.2, 0.4), "learned:untrained": (0.4,)}
+        | dict.fromkeys(["mipod", "s-uniward", "ppo", "ppo:energy", "raster"], (0.2,)),
         _unseen,
         detectors=("srm", "dctr", "gfr"),
         options={"grey_256": True},
@@ -137,7 +140,9 @@ SETS = {
 }
 
 AT_THE_LIMIT = {
-    "canon-a3300": Covers(HELD_OUT, {"default": (1, 2.5), "j-uniward": (1, 2.5)}, options={"of_limit": True}),
+    "canon-a3300": Covers(
+        HELD_OUT, {"default": (1, 2.5), "j-uniward": (1, 2.5)}, _evenly(20), options={"of_limit": True}
+    ),
     "canon-a3300-lossless": Covers(HELD_OUT, {"default": (1,)}, list, _shrunk, _FOR_COLOUR, {"of_limit": True}),
 }
 """Measured once the limit is calibrated. Each rate is a multiple of the method's default limit."""
@@ -146,7 +151,7 @@ BY_SRNET = {
     "canon-sx260-1mp-srnet": replace(
         SETS["canon-sx260-1mp"], rates={"balanced": (0.4,), "j-uniward": (0.4,)}, **_BY_SRNET
     ),
-    "colour-lossless-srnet": replace(SETS["colour-lossless"], rates={"balanced": (0.1,), "hill": (0.1,)}, **_BY_SRNET),
+    "colour-lossless-srnet": replace(SETS["colour-lossless"], rates={"learned": (0.1,), "hill": (0.1,)}, **_BY_SRNET),
 }
 
 EVERY_SET = SETS | BY_SRNET | AT_THE_LIMIT

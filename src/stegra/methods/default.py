@@ -18,6 +18,8 @@ class Default(Method):
     name = "default"
 
     def at(self, carrier: Carrier) -> Method:
+        if carrier.domain is not Domain.JPEG:
+            return METHODS["learned"]
         return METHODS["si-balanced" if carrier.has_side_information else "balanced"]
 
     def costs(self, carrier: Carrier) -> Costs:
