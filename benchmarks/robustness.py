@@ -14,12 +14,12 @@ from random import Random
 import click
 import numpy as np
 from PIL import Image, ImageOps
+from stegra.schemes.robust.spectrum import analyse
 
 import stegra
 from stegra.imaging.folders import images_in
 from stegra.schemes.robust import signature
 from stegra.schemes.robust.channel import recompressed, shrunk
-from stegra.schemes.robust.spectrum import analyse
 from stegra.support import processes, tables
 
 LANCZOS, BILINEAR = Image.Resampling.LANCZOS, Image.Resampling.BILINEAR

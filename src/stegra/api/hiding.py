@@ -48,10 +48,10 @@ def hide(
     In place of a passphrase go a Key, or one or more of Recipient and Identity.
     `method` is a name or your own cost function. `max_rate` is in bits for each non-zero AC coefficient of a JPEG or
     textured pixel of a lossless image, and takes the place of the default limit. `robust` hides a short message that
-    survives recompression and resizing. `weights` names your own policy for "ppo" or "learned". `format` asks for
-    another format than the cover's, such as "jpeg" for a PNG. `allow_detectable` uses the cover as it is, even if its
-    history would give the message away, and fills it up to a rate of 0.4. `replace` allows a cover that already holds a
-    message under this passphrase.
+    survives recompression and resizing, and in most photos a crop or a screenshot. `weights` names your own policy for
+    "ppo" or "learned". `format` asks for another format than the cover's, such as "jpeg" for a PNG. `allow_detectable`
+    uses the cover as it is, even if its history would give the message away, and fills it up to a rate of 0.4.
+    `replace` allows a cover that already holds a message under this passphrase, or a robust one that is in the way.
     """
     _check_robust(robust, method, max_rate, weights)
     credential = credentials.for_hiding(passphrase)
@@ -69,7 +69,7 @@ def hide(
             return writing.hide_payload(open_cover(data, options), payload, credential)
         return adaptive.hide_payload(safe_cover(data, options), payload, locks, chosen, max_rate)
 
-    return with_contents(replacing.guarded(hide_in, file_bytes(cover), credential, replace), gathered)
+    return with_contents(replacing.guarded(hide_in, file_bytes(cover), credential, replace, robust), gathered)
 
 
 def with_contents(stego: Stego, gathered: Gathered) -> Stego:
@@ -98,7 +98,7 @@ def capacity(
     if robust:
         from stegra.schemes.robust import writing
 
-        return writing.content(open_cover(file_bytes(cover), options).file.size, recipients)
+        return writing.content(open_cover(file_bytes(cover), options), recipients)
     return Weighed.of(file_bytes(cover), chosen, options, max_rate).content(recipients)
 
 
@@ -148,7 +148,7 @@ class Weighed:
         return Survey(
             self.content(recipients),
             as_it_is.content(recipients),
-            writing.content(file.size, recipients) if recipients <= 1 else 0,
+            writing.content(as_it_is.cover, recipients) if recipients <= 1 else 0,
             file.format,
             self.method.at(self.carrier).name,
             self.cover.notes,

@@ -14,8 +14,10 @@ from stegra.imaging.files import FileKind
 from stegra.imaging.source import ImageSource, file_bytes
 from stegra.methods.default import SAFEST
 from stegra.schemes import adaptive
-from stegra.schemes.robust import reading, signature
-from stegra.schemes.robust.spectrum import analyse
+from stegra.schemes.robust import planes
+from stegra.schemes.robust.lattice import signature
+from stegra.schemes.robust.lattice.spectrum import analyse
+from stegra.schemes.robust.tiled import finding
 from stegra.support.threads import in_background
 
 _SMALL = 1000  # bytes
@@ -91,7 +93,9 @@ def _as_a_cover(data: bytes, opened: Cover, kind: FileKind, weakness: Weakness |
 
 def _robust_findings(data: bytes) -> list[Finding]:
     with suppress(StegoError):
-        luma = reading.luma_of(data)
+        luma = planes.luma_of(data)
+        if any(finding.marks(luma)):
+            return [Finding("robust", "it bears the repeating pattern of stegra hide --robust")]
         if min(luma.shape) >= _SMALLEST_ROBUST_SIDE and signature.looks_anchored(analyse(luma, signature.COUNTS)):
             return [Finding("robust", "its broadest features keep clear of zero, as after stegra hide --robust")]
     return []

@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 @options.spare
 @options.method
 @options.max_rate
-@click.option("--robust", is_flag=True, help="Hide a short message that survives recompression and resizing.")
+@click.option("--robust", is_flag=True, help="Hide a short message that survives being sent, cropped or filtered.")
 @click.option("--weights", type=click.Path(), help="Your own policy for the ppo or the learned method.")
 @options.of_the_cover
 @options.cluster

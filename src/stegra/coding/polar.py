@@ -58,6 +58,10 @@ class PolarCode:
         _add_up(self.steps, outputs, np.empty(self.digits, np.uint8), self.modulus)
         return outputs[self._free_outputs()]
 
+    def message_outputs(self) -> np.ndarray:
+        """bool [length]. Where the code corrects errors, these are the frozen ones."""
+        return ~np.isin(np.arange(self.length), self._free_outputs())
+
     def _free_outputs(self) -> np.ndarray:
         return np.concatenate([start + np.arange(size) for _, start, size, _ in self.steps[self.steps[:, 0] == _FREE]])
 

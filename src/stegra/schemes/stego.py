@@ -44,8 +44,11 @@ class Stego:
 
     def advice(self) -> list[str]:
         """The notes, what the rate means for detection, and how to send the file: a sentence each."""
-        lines = [line for line in dict.fromkeys([*self.notes, self.detection, self._SENDING]) if line]
+        lines = [line for line in dict.fromkeys([*self.notes, self.detection, self._sending()]) if line]
         return [f"{line[0].upper()}{line[1:]}." for line in lines]
+
+    def _sending(self) -> str:
+        return self._SENDING
 
     def save(self, path: str | os.PathLike[str], force: bool = False) -> Path:
         """Write the file whole or not at all. An existing file is replaced only with `force`."""
@@ -57,8 +60,15 @@ class Stego:
         return output.write(path, self.data, force)
 
 
+@dataclass(frozen=True, kw_only=True)
 class RobustStego(Stego):
-    _SENDING = ""
+    scheme: str
+    """Either "tiled" or "lattice"."""
+    survives: str
+    """The edits that it should come through, in plain words."""
+
+    def _sending(self) -> str:
+        return f"it should survive {self.survives}"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,4 +1,4 @@
-"""A short message that survives recompression, resizing and turning."""
+"""A short message that survives being sent: tiled, so that it survives a crop too, or else on a lattice."""
 
 from stegra.schemes.base import Message, Scheme, Search
 from stegra.schemes.robust import reading
@@ -6,8 +6,7 @@ from stegra.schemes.robust import reading
 
 class Robust(Scheme):
     def find(self, search: Search) -> Message | None:
-        found = reading.find(search.data, search.credential, screened=search.is_quick)
-        return Message(found.payload, found.key) if found else None
+        return reading.find(search.data, search.credential, search.is_quick)
 
 
 ROBUST = Robust()

@@ -1,71 +1,79 @@
-"""Find a robust message in a picture."""
+"""Find a robust message of either scheme in a picture."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
 
 import numpy as np
-from PIL import Image
 
 from stegra.crypto.credentials import Credential
-from stegra.errors import ImageError, LimitError
-from stegra.imaging import view
-from stegra.imaging.formats import pillow
-from stegra.schemes.robust import sealing, signature
-from stegra.schemes.robust.lattice import FRAMES, Lattice, aspects
-from stegra.schemes.robust.sealing import Opener
-from stegra.schemes.robust.spectrum import analyse
-
-_SMALLEST_SIDE = 64
-_BEYOND_CHANCE = 0.11  # coherence: seven standard deviations of what another key gives in the smallest frame
+from stegra.errors import ImageError, LimitError, NoMessageError
+from stegra.schemes.base import Message
+from stegra.schemes.robust import planes
+from stegra.schemes.robust.lattice import reading as lattice
+from stegra.schemes.robust.tiled import demodulation, finding, frame
+from stegra.schemes.robust.tiled.finding import Mark
 
 
-@dataclass(frozen=True)
-class Reading:
-    payload: bytes
-    """Empty if it was found with a public key alone, which shows the lattice but cannot unseal it."""
-    key: bytes
-    lattice: Lattice
-    step: float
-    coherence: float
-    """How near the picture lies to the lattice."""
+def find(data: bytes, credential: Credential, is_quick: bool = False) -> Message | None:
+    """A quick search leaves out screenshots, and spares most photos the key stretching.
 
-
-def find(data: bytes, credential: Credential, screened: bool = False) -> Reading | None:
-    """`screened` first makes a test that needs no key, and so spares most photos the key stretching."""
+    A full one raises NoMessageError if there is a tiled mark that does not open. That is no secret, so it says why.
+    """
     try:
-        luma = luma_of(data)
+        luma = planes.luma_of(data)
     except (ImageError, LimitError):  # what Pillow cannot decode was never given a robust message
         return None
-    if min(luma.shape) < _SMALLEST_SIDE or (
-        screened and not signature.may_be_anchored(analyse(luma, signature.COUNTS))
-    ):
+    tiled = _TiledSearch(luma, credential)
+    if message := tiled.opened(finding.at_a_glance(luma)):
+        return message
+    if reading := lattice.find(luma, credential, screened=is_quick):
+        return Message(reading.payload, reading.key)
+    if is_quick:
         return None
-    spectrum = analyse(luma)
-    return next(filter(None, (read(luma, opener, spectrum) for opener in sealing.openers(credential))), None)
+    message = tiled.opened(finding.on_a_closer_look(luma))
+    if message is None and tiled.frames:
+        raise tiled.failure()
+    return message
 
 
-def read(luma: np.ndarray, opener: Opener, spectrum: np.ndarray | None = None) -> Reading | None:
-    spectrum = analyse(luma) if spectrum is None else spectrum
-    turn = signature.Turn.of(spectrum)
-    turned = turn(spectrum)
-    key = opener.lattice_key(signature.salt(turned))
-    for frame in FRAMES:
-        for aspect in aspects(turn.shape(luma.shape)):
-            lattice = Lattice(frame, aspect, key)
-            for sealed_bytes, step, coherence in lattice.decodings(turned):
-                if opener.sealing_key is None:
-                    if coherence > _BEYOND_CHANCE:
-                        return Reading(b"", key, lattice, step, coherence)
-                elif payload := opener.unsealed(key, sealed_bytes):
-                    return Reading(payload, key, lattice, step, coherence)
-    return None
+def bears_mark(data: bytes) -> bool:
+    """Whether the picture is mostly a photo with a tiled mark, under any key."""
+    try:
+        return any(finding.at_a_glance(planes.preview_of(data, finding.GLANCE)))
+    except (ImageError, LimitError):
+        return False
 
 
-def luma_of(data: bytes) -> np.ndarray:
-    """Of the samples as they are stored, whatever their colour space."""
-    if data.startswith(b"\xff\xd8") and (image := pillow.identify(data)).mode != "CMYK":
-        return luma_of_image(pillow.load(image))
-    return luma_of_image(view.as_stored(data, with_profile=False).image())
+def opens_mark(data: bytes, credential: Credential) -> bool:
+    luma = planes.luma_of(data)
+    return _TiledSearch(luma, credential).opened(finding.at_a_glance(luma)) is not None
 
 
-def luma_of_image(image: Image.Image) -> np.ndarray:
-    return np.asarray(image.convert("L"))
+class _TiledSearch:
+    def __init__(self, luma: np.ndarray, credential: Credential) -> None:
+        self._luma, self._credential = luma, credential
+        self.frames: set[bytes | None] = set()
+        """Of the marks so far, with None for one that could not be decoded."""
+
+    def opened(self, marks: Iterable[Mark]) -> Message | None:
+        for mark in marks:
+            sealed = demodulation.frame_of(self._luma, mark)
+            if sealed and sealed not in self.frames and (message := frame.opened(sealed, self._credential)):
+                return message
+            self.frames.add(sealed)
+        return None
+
+    def failure(self) -> NoMessageError:
+        if not any(self.frames):
+            return NoMessageError(
+                "no message found: the image has a robust message, but too little of it is left to read",
+                "ask for a copy that is larger, or less cropped or compressed",
+            )
+        if isinstance(self._credential, tuple):
+            return NoMessageError(
+                "no message found: the image's robust message is for another identity, or for a passphrase",
+                "check which public key the sender used",
+            )
+        return NoMessageError(
+            "no message found: the image has a robust message, but the passphrase is wrong or it is for a public key",
+            "check the passphrase, in which a trailing space counts",
+        )

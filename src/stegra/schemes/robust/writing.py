@@ -1,131 +1,53 @@
-"""Put a robust message into a cover, or take one out."""
+"""Hide a robust message with the scheme that survives most, or take one out."""
 
-import logging
 from random import Random, SystemRandom
-
-import numpy as np
-from PIL import Image
 
 from stegra.container.payload import FILE_OVERHEAD
 from stegra.crypto import credentials
 from stegra.crypto.credentials import Credential
-from stegra.errors import CapacityError, ImageError, in_units
+from stegra.errors import InputError
 from stegra.imaging.cover import Cover
-from stegra.schemes.robust import canvas, channel, reading, sealing, signature
-from stegra.schemes.robust.lattice import FRAMES, STEPS, Frame, Lattice, aspects
-from stegra.schemes.robust.masking import Masking
-from stegra.schemes.robust.reading import Reading
-from stegra.schemes.robust.sealing import Seal
-from stegra.schemes.robust.spectrum import analyse
+from stegra.schemes.robust import blankness, reading
+from stegra.schemes.robust.lattice import writing as lattice
+from stegra.schemes.robust.tiled import erasing, frame
+from stegra.schemes.robust.tiled import writing as tiled
 from stegra.schemes.stego import RobustStego
 
-log = logging.getLogger(__name__)
-
 _NAME = 25  # bytes kept aside for a file's name
-_PASSES = 4
-_MARGIN = 0.17  # the coherence that a simulated send must leave; decoding starts to fail near 0.13
-_DETECTION = "a robust message changes the photo far more than an ordinary one: expect a trained detector to find it"
 
 
-class _Writer:
-    """Moves one cover's symbols to where they are wanted."""
-
-    def __init__(self, cover: Cover) -> None:
-        self.canvas = canvas.of(cover)
-        self.luma = reading.luma_of_image(self.canvas.shown(self.canvas.carrier.numbers))
-        self.spectrum = analyse(self.luma)
-        self.anchored = signature.anchored(self.spectrum)
-        self.turn = signature.Turn.of(self.anchored)
-
-    def symbols(self, lattice: Lattice, spectrum: np.ndarray) -> np.ndarray:
-        return lattice.project(self.turn(spectrum))
-
-    def moved(self, masking: Masking, aim: np.ndarray, tolerance: float) -> tuple[np.ndarray, Image.Image]:
-        """The carrier's new numbers, and what they show. Clipping and rounding take some of each pass back."""
-        change = np.zeros_like(self.spectrum)
-        now = self.spectrum
-        for _ in range(_PASSES):
-            change += self.turn.back(masking.least_visible(aim - self.symbols(masking.lattice, now)))
-            change += signature.shortfall(self.anchored, now)
-            numbers = self.canvas.changed(change)
-            image = self.canvas.shown(numbers)
-            now = analyse(reading.luma_of_image(image))
-            is_near = np.std(aim - self.symbols(masking.lattice, now)) < tolerance
-            if is_near and not signature.shortfall(self.anchored, now).any():
-                break
-        return numbers, image
-
-
-def content(size: tuple[int, int], recipients: int = 0) -> int:
-    """The bytes of one incompressible file that fit in a cover of this size."""
-    frames = _frames(size)
-    return frames[-1].bytes - sealing.overhead(recipients) - 1 - FILE_OVERHEAD - _NAME if frames else 0
+def content(cover: Cover, recipients: int = 0) -> int:
+    """The bytes of one incompressible file that fit. The lattice scheme sets that limit, as it holds no less."""
+    _check_recipients(recipients)
+    payload = lattice.largest_payload(cover.file.size, recipients)
+    return 0 if not payload or blankness.is_too_blank(cover) else payload - 1 - FILE_OVERHEAD - _NAME
 
 
 def hide_payload(cover: Cover, payload: bytes, credential: Credential, random: Random | None = None) -> RobustStego:
-    """At the least strength at which the message comes through a simulated send with some margin."""
-    frame = _frame_for(cover.file.size, len(payload), sealing.overhead(credentials.recipient_count(credential)))
-    writer = _Writer(cover)
-    carrier = writer.canvas.carrier
-    salt = signature.salt(writer.turn(writer.anchored))
-    seal = Seal.new(credential, salt, random or SystemRandom())
-    lattice = Lattice(frame, aspects(writer.turn.shape(writer.luma.shape))[0], seal.lattice_key)
-    word = lattice.encode(seal.sealed(payload, frame.bytes))
-    masking = Masking(writer.luma, writer.canvas.wet, writer.turn, lattice)
-
-    def comes_through(luma: np.ndarray, margin: float) -> bool:
-        found = reading.read(luma, seal.opener())
-        return found is not None and found.payload == payload and found.coherence >= margin
-
-    is_small = writer.luma.size < 1e6  # the weakest two steps never survive there
-    for step in STEPS[2:] if is_small else STEPS:
-        log.info("embedding at strength %g", step)
-        aim = lattice.aim(writer.symbols(lattice, writer.spectrum), word, step)
-        numbers, image = writer.moved(masking, aim, step / 16)
-        log.info("reading the message back through a simulated send")
-        if not all(comes_through(reading.luma_of_image(sent), _MARGIN) for sent in channel.simulated(image)):
-            continue
-        data = carrier.write(numbers)
-        if comes_through(reading.luma_of(data), 0):
-            rate = 8 * frame.bytes / writer.luma.size
-            changes = int(np.count_nonzero(numbers != carrier.numbers))
-            notes = writer.canvas.cover.notes_once_written()
-            return RobustStego(data, cover.file.format, "robust", rate, "pixel", changes, notes, _DETECTION)
-    raise CapacityError(
-        "no message would survive being sent in this image", "choose a larger photo, with less pure white or black"
-    )
+    """Tiled, unless the message is too long for that, or for this photo."""
+    recipients = credentials.recipient_count(credential)
+    _check_recipients(recipients)
+    lattice_frame = lattice.frame_for(cover.file.size, len(payload), recipients)
+    blankness.check(cover)
+    random = random or SystemRandom()
+    size = frame.size_for(len(payload), recipients)
+    if size and (stego := tiled.hide(cover, payload, size, credential, random)):
+        return stego
+    if size:
+        reason = "this photo is too small, too narrow or too plain for this message to survive a crop"
+    else:
+        most = frame.SIZES[-1] - frame.overhead(recipients) - 1
+        reason = f"a message of more than {most} bytes, with any file's name, cannot be made to survive a crop"
+    return lattice.hide(cover.noting(reason), payload, lattice_frame, credential, random)
 
 
-def erased(cover: Cover, credential: Credential) -> bytes:
-    """The cover's file without its robust message. Each symbol gets a random phase, so no bit of it is left."""
-    writer = _Writer(cover)
-    carrier = writer.canvas.carrier
-    old: Reading | None = reading.find(writer.canvas.cover.file.data, credential)
-    if old is None:
-        return carrier.write(carrier.numbers)
-    symbols = writer.symbols(old.lattice, writer.spectrum)
-    aim = symbols + old.step * np.random.default_rng().uniform(-0.5, 0.5, len(symbols))
-    numbers, _ = writer.moved(Masking(writer.luma, writer.canvas.wet, writer.turn, old.lattice), aim, old.step / 16)
-    data = carrier.write(numbers)
-    if reading.find(data, credential):
-        raise ImageError("the cover's robust message could not be erased", "start from the original photo")
-    return data
+def erased(cover: Cover, credential: Credential, any_mark: bool) -> bytes:
+    """The cover's file without its robust messages under `credential`. With `any_mark`, other tiled ones go too."""
+    if any_mark or reading.opens_mark(cover.file.data, credential):
+        cover = erasing.erased(cover)
+    return lattice.erased(cover, credential)
 
 
-def _frames(size: tuple[int, int]) -> list[Frame]:
-    return [frame for frame in FRAMES if size[0] * size[1] >= frame.least_pixels and max(size) <= 5 * min(size)]
-
-
-def _frame_for(size: tuple[int, int], payload: int, overhead: int) -> Frame:
-    frames = _frames(size)
-    if not frames:
-        raise CapacityError(
-            "the image is too small or too narrow for a robust message", "use a photo of at least 360 × 360 pixels"
-        )
-    if payload > (most := frames[-1].bytes - overhead):
-        remedies = "shorten it, use a photo of 2 MP or more" if payload <= FRAMES[-1].bytes - overhead else "shorten it"
-        raise CapacityError(
-            f"the secret needs {in_units(payload)} once packed, but this cover's robust message holds {in_units(most)}",
-            f"{remedies}, or go without --robust and send the result as a file",
-        )
-    return min((f for f in frames if payload <= f.bytes - overhead), key=lambda f: (f.bytes, -f.spread))
+def _check_recipients(recipients: int) -> None:
+    if recipients > 1:
+        raise InputError("a robust message takes only one recipient", "hide it once for each, or go without --robust")

@@ -7,9 +7,10 @@ from functools import cache
 
 import numpy as np
 
+from stegra.coding import correction
 from stegra.coding.polar import PolarCode, polar_code
 from stegra.crypto import keystream
-from stegra.schemes.robust.spectrum import SIDE
+from stegra.schemes.robust.lattice.spectrum import SIDE
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ STEPS = (14, 17, 20, 23, 26, 30, 35, 42, 50)
 _LOWEST = 400  # coefficients that are left out: the eye sees them, and a slight change of contrast moves them far
 _COMPENSATION = 0.9  # a symbol goes only this share of the way to its lattice point (Costa's scheme)
 _BLURS = np.concatenate([np.arange(-0.06, 0.1, 0.02), np.arange(0.1, 0.75, 0.04)]).astype(np.float32)
-_CONFIDENCE = 4
+_PATHS = 16
 _ATTEMPTS = 3
 
 
@@ -76,7 +77,7 @@ class Lattice:
         phases = symbols / step - self._dither - word / 2
         return symbols + _COMPENSATION * step * (np.rint(phases) - phases)
 
-    def decodings(self, spectrum: np.ndarray) -> Iterator[tuple[bytes, float, float]]:
+    def decodings(self, spectrum: np.ndarray, least_coherence: float = 0) -> Iterator[tuple[bytes, float, float]]:
         """The likeliest readings, their steps, and their coherence: 1 on the lattice, and 0 with any other key.
 
         A resizing filter weakens the higher frequencies. Several amounts of that are tried, and undone.
@@ -87,11 +88,10 @@ class Lattice:
         )
         coherence = np.cos(2 * phases).mean(axis=1)
         for best in np.argsort(-coherence)[:_ATTEMPTS]:
-            if coherence[best] > 3.5 / math.sqrt(self.frame.symbols):
-                code = self._code()
-                zero = 1 / (1 + np.exp(-_CONFIDENCE * np.cos(phases[best])))
-                word = code.encode(np.stack([zero, 1 - zero]), np.zeros(code.digits, np.uint8))
-                yield np.packbits(code.free_digits(word)).tobytes(), STEPS[best // len(_BLURS)], float(coherence[best])
+            if coherence[best] > max(3.5 / math.sqrt(self.frame.symbols), least_coherence):
+                code, step = self._code(), STEPS[best // len(_BLURS)]
+                for word in correction.likeliest_words(np.cos(phases[best]), code.message_outputs(), _PATHS):
+                    yield np.packbits(code.free_digits(word)).tobytes(), step, float(coherence[best])
 
     def _code(self) -> PolarCode:
         """The syndrome code turned round: its message is all zeros, and what it leaves free is the information."""

@@ -3,9 +3,9 @@
 import numpy as np
 from PIL import Image, ImageFilter
 
-from stegra.schemes.robust.lattice import Lattice
-from stegra.schemes.robust.signature import Turn
-from stegra.schemes.robust.spectrum import SIDE, analyse, synthesise
+from stegra.schemes.robust.lattice.signature import Turn
+from stegra.schemes.robust.lattice.spectrum import SIDE, analyse, synthesise
+from stegra.schemes.robust.lattice.symbols import Lattice
 
 _SMOOTH = 20  # how much more a change costs in a sky, or in pure white, than in texture
 _ITERATIONS = 12

@@ -11,7 +11,7 @@ from random import Random
 from stegra.crypto import keys
 from stegra.crypto.credentials import Credential, Party
 from stegra.crypto.keys import Key
-from stegra.errors import InputError, NoMessageError
+from stegra.errors import NoMessageError
 
 _NONCE, _RECIPIENT_NONCE, _LENGTH = 8, 32, 2
 
@@ -65,8 +65,6 @@ class Seal:
 
 def overhead(recipients: int) -> int:
     """The bytes of a frame that are not the payload's."""
-    if recipients > 1:
-        raise InputError("a robust message takes only one recipient", "hide it once for each, or go without --robust")
     return (_RECIPIENT_NONCE if recipients else _NONCE) + _LENGTH + keys.TAG_BYTES
 
 

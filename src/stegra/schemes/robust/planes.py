@@ -1,0 +1,82 @@
+"""A picture's luma, and the few filters that both schemes apply to it."""
+
+import numpy as np
+from PIL import Image
+
+from stegra.imaging import view
+from stegra.imaging.formats import pillow
+
+Size = tuple[int, int]
+"""Width and height."""
+
+
+def luma_of(data: bytes) -> np.ndarray:
+    """uint8 [height, width], of the samples as they are stored, whatever their colour space."""
+    return luma_of_image(_opened(data))
+
+
+def preview_of(data: bytes, long_side: int) -> np.ndarray:
+    """The same, but a JPEG is decoded quickly, at the smallest size that is at least `long_side`."""
+    return luma_of_image(_opened(data, long_side))
+
+
+def luma_of_image(image: Image.Image) -> np.ndarray:
+    return np.asarray(image.convert("L"))
+
+
+def _opened(data: bytes, long_side: int | None = None) -> Image.Image:
+    if data.startswith(b"\xff\xd8") and (image := pillow.identify(data)).mode != "CMYK":
+        if long_side:
+            image.draft("L", fitted(image.size, long_side))
+        return pillow.load(image)
+    return view.as_stored(data, with_profile=False).image()
+
+
+def size_of(plane: np.ndarray) -> Size:
+    return plane.shape[1], plane.shape[0]
+
+
+def scaled(size: Size, factor: float) -> Size:
+    return max(round(size[0] * factor), 1), max(round(size[1] * factor), 1)
+
+
+def fitted(size: Size, long_side: int) -> Size:
+    """No larger than it is."""
+    return scaled(size, min(long_side / max(size), 1))
+
+
+def resized(plane: np.ndarray, size: Size) -> np.ndarray:
+    """float32, from uint8 or float32."""
+    return np.asarray(Image.fromarray(plane).resize(size, Image.Resampling.LANCZOS, reducing_gap=2), np.float32)
+
+
+def enlarged_rows(plane: np.ndarray, size: Size, rows: slice) -> np.ndarray:
+    """Some rows of a float32 plane, as it is at a size that may be too large to make at once."""
+    top, bottom, _ = rows.indices(size[1])
+    height, width = plane.shape
+    box = (0, top * height / size[1], width, bottom * height / size[1])
+    return np.asarray(Image.fromarray(plane).resize((size[0], bottom - top), Image.Resampling.LANCZOS, box))
+
+
+def smoothed(plane: np.ndarray, passes: int = 1) -> np.ndarray:
+    """By the binomial filter (1, 2, 1) / 4 along both axes: about a Gaussian of variance `passes` / 2."""
+    for _ in range(passes):
+        padded = np.pad(plane, 1, "edge")
+        rows = padded[:-2] + 2 * padded[1:-1] + padded[2:]
+        plane = (rows[:, :-2] + 2 * rows[:, 1:-1] + rows[:, 2:]) / 16
+    return plane
+
+
+def eroded(plane: np.ndarray, radius: int = 1) -> np.ndarray:
+    """The least value within `radius` along both axes."""
+    for _ in range(radius):
+        padded = np.pad(plane, 1, "edge")
+        rows = np.minimum(np.minimum(padded[:-2], padded[1:-1]), padded[2:])
+        plane = np.minimum(np.minimum(rows[:, :-2], rows[:, 1:-1]), rows[:, 2:])
+    return plane
+
+
+def local_mean(plane: np.ndarray, reach: int) -> np.ndarray:
+    """A smooth average over about `reach` samples each way."""
+    coarse = Image.fromarray(plane).resize(scaled(size_of(plane), 1 / reach), Image.Resampling.BILINEAR)
+    return np.asarray(coarse.resize(size_of(plane), Image.Resampling.BILINEAR))

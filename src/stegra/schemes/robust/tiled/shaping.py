@@ -1,0 +1,117 @@
+"""Choose the period and the strength of a mark for one photo, by trying them on simulated sends."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from stegra.schemes.robust import channel
+from stegra.schemes.robust.planes import Size, fitted, resized, scaled, size_of
+from stegra.schemes.robust.tiled import tile
+from stegra.schemes.robust.tiled.masking import Mask
+from stegra.schemes.robust.tiled.whitening import whitened
+
+_USUAL, _FINE, _COARSE = 185, 152, 222  # periods, in pixels of the photo once it has been sent
+_WEAKEST, _STRONGEST = 0.8, 2.4
+_MARGIN = 1.0  # dB
+_ROUNDS = 4
+_CANCELLATION = 0.4
+_FEWEST_TILES = 1.8  # along the short side
+
+
+@dataclass(frozen=True)
+class Trial:
+    period: int
+    strength: float
+    change: np.ndarray
+    """To the luma, as a plane of cells."""
+    whole: float
+    """The margin in dB that is left after the worst send of the whole photo."""
+    half: float
+    """The same, of the worst half of the sent photo."""
+
+    @property
+    def margin(self) -> float:
+        return min(self.whole, self.half)
+
+
+class Shaping:
+    def __init__(self, luma: np.ndarray, wet: np.ndarray | None, symbols: np.ndarray, least_snr: float) -> None:
+        self._sent_size = fitted(size_of(luma), channel.LONG_SIDE)
+        self._luma = resized(luma, self._sent_size)
+        self._shrinking = max(luma.shape) / max(self._sent_size)
+        self._dry = None if wet is None else resized(~wet * np.uint8(255), self._sent_size) / 255
+        self._symbols, self._least_snr = symbols, least_snr
+        self._cells = cache(self._cells_and_mask)
+
+    def best(self) -> Trial | None:
+        """The faintest mark with a margin. Failing that, one whose margin is gone only once the photo is cropped."""
+        if min(self._size(_FINE)) < _FEWEST_TILES * tile.SIDE:
+            return None
+        trial = self._tried(_USUAL, _WEAKEST)
+        if trial.margin < _MARGIN - 1:
+            # Cropping a busy photo wants more tiles. Compressing a smooth one wants lower frequencies.
+            other = self._tried(_FINE if trial.half < trial.whole else _COARSE, _WEAKEST)
+            trial = max(trial, other, key=lambda trial: trial.margin)
+        for _ in range(_ROUNDS):
+            if trial.margin >= _MARGIN or trial.strength == _STRONGEST:
+                break
+            shortfall = _MARGIN + 0.3 - trial.margin
+            stronger = self._tried(trial.period, min(trial.strength * 10 ** (shortfall / 22), _STRONGEST))
+            if trial.whole >= 0 and stronger.margin < trial.margin + shortfall / 4:  # the mask's limit has been reached
+                break
+            trial = stronger
+        return trial if trial.whole >= 0 else None
+
+    def _size(self, period: int) -> Size:
+        """In cells. A photo that is smaller than a send keeps fewer tiles, or they would be too fine to survive."""
+        pixels = period * (max(self._sent_size) / channel.LONG_SIDE) ** 0.2
+        return scaled(self._sent_size, tile.SIDE / pixels)
+
+    def _cells_and_mask(self, period: int) -> tuple[np.ndarray, Mask]:
+        cells = resized(self._luma, self._size(period))
+        return cells, Mask(cells)
+
+    def _tried(self, period: int, strength: float) -> Trial:
+        cells, mask = self._cells(period)
+        amplitudes = mask.amplitudes(strength)
+        if self._dry is not None:
+            amplitudes *= resized(self._dry, size_of(cells))
+        plain = tile.symbols_in(whitened(cells + amplitudes * tile.pattern(self._symbols, cells.shape)))
+        change = amplitudes * tile.pattern(_informed(self._symbols, plain), cells.shape)
+        marked = self._luma + resized(change, self._sent_size)
+        sent, *others = (whitened(resized(luma, size_of(cells))) for luma in channel.edited(marked, self._shrinking))
+        whole = min(_snr(residual, self._symbols) for residual in others)
+        half = min(_snr(sent * kept, self._symbols) for kept in _halves(sent.shape))
+        return Trial(period, strength, change, whole - self._least_snr, half - self._least_snr)
+
+
+def _interference(received: np.ndarray, symbols: np.ndarray) -> np.ndarray:
+    """[rings, symbols]: what is received besides the symbols, in units of each ring's gain."""
+    received, symbols = received.reshape(tile.RINGS, -1), symbols.reshape(tile.RINGS, -1)
+    gains = np.maximum((received * symbols).mean(axis=1, keepdims=True), 1e-3 * received.std() + 1e-12)
+    return received / gains - symbols if received.any() else 1e3 * symbols
+
+
+def _informed(symbols: np.ndarray, received: np.ndarray) -> np.ndarray:
+    """Improved spread spectrum (Malvar and Florêncio): cancel some of the photo's own share in each symbol.
+
+    Not all, since that takes power, and a crop has another share. The result has the power of `symbols`.
+    """
+    host = _interference(received, symbols)
+    share = _CANCELLATION / (_CANCELLATION + np.square(host).mean(axis=1, keepdims=True))
+    informed = symbols - (share * host).ravel()
+    return informed / informed.std()
+
+
+def _snr(residual: np.ndarray, symbols: np.ndarray) -> float:
+    """In dB: that of one Gaussian channel with the mean capacity of the rings."""
+    ratios = 1 / np.square(_interference(tile.symbols_in(residual), symbols)).mean(axis=1)
+    return float(10 * np.log10(np.expm1(np.log1p(ratios).mean())))
+
+
+def _halves(shape: tuple[int, ...]) -> list[np.ndarray]:
+    """Masks of half the area: along each side, and in each corner."""
+    y, x = np.arange(shape[0])[:, None] / shape[0], np.arange(shape[1]) / shape[1]
+    corners = [(down < 0.707) & (across < 0.707) for down in (y, 1 - y) for across in (x, 1 - x)]
+    return [y < 0.5, y >= 0.5, x < 0.5, x >= 0.5, *corners]
