@@ -9,21 +9,23 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
-from PIL import Image, ImageCms
+from PIL import ExifTags, Image, ImageCms
 from playwright.sync_api import Page, sync_playwright
 
 from stegra.imaging.colour_spaces import _Space
 
 SEND = "+repage -resize 1080x1080> -strip -sampling-factor 4:2:0 -quality 70 jpeg:-"
 LOSSLESS = "+repage -define png:compression-level=1 png:-"
+INTERPOLATED = "-filter point -interpolate catrom"
 PHONE = {"viewport": {"width": 390, "height": 844}, "device_scale_factor": 3}
 POST = """<meta name="viewport" content="width=device-width">
 <body style="margin: 0; font: 15px/1.4 sans-serif; background: {paper}; color: {ink}">
-<header style="padding: 14px; font-size: 20px; background: linear-gradient(90deg, #46c, #a4c); color: white">Feed</header>
+<header style="padding: 14px; background: linear-gradient(90deg, #46c, #a4c); color: white">Feed</header>
 <article style="margin: 12px; padding: 10px; border: 1px solid #8886; border-radius: 12px">
 <p><b>A friend</b> · 2 h<br>Back from the weekend, and this is the one that I like best.</p>
 <img src="data:image/jpeg;base64,{photo}" style="width: 100%; border-radius: 8px">
@@ -53,11 +55,13 @@ def magick(data: bytes, options: str, *first: str) -> bytes:
 
 
 def size_of(data: bytes) -> tuple[int, int]:
-    return Image.open(io.BytesIO(data)).size
+    """Once it is upright."""
+    image = Image.open(io.BytesIO(data))
+    return image.size[::-1] if image.getexif().get(ExifTags.Base.Orientation, 1) > 4 else image.size
 
 
 class Photo:
-    """An upright file, and what is done to it. Chances are drawn from its name, so every method meets the same."""
+    """A file, and what is done to it. Chances are drawn from its name, so every method meets the same."""
 
     def __init__(self, data: bytes, name: str, tools: Tools) -> None:
         self.data, self.name, self.tools = data, name, tools
@@ -91,7 +95,7 @@ class Photo:
         """On a white ground that is large enough for all of it."""
         chance = self.chance("turn")
         angle = chance.choice((1, -1)) * chance.uniform(least, most)
-        return self.edited(f"-virtual-pixel white -filter point -interpolate catrom +distort SRT {angle} +filter")
+        return self.edited(f"-virtual-pixel white {INTERPOLATED} +distort SRT {angle} +filter")
 
     def from_p3(self) -> bytes:
         return self.edited("", "-strip", *(f for name in ("p3", "srgb") for f in ("-profile", self._profile(name))))
@@ -107,7 +111,8 @@ class Photo:
     def with_caption(self) -> bytes:
         band = self.height // 10
         top = self.chance("caption").randint(0, self.height - band)
-        words = f"fill white font-size {band * 0.7} text {band // 2},{top + band * 0.75} 'Wish you were here'"
+        font = f"fill white font DejaVu-Sans font-size {band * 0.7}"
+        words = f"{font} text {band // 2},{top + band * 0.75} 'Wish you were here'"
         return self.edited("", "-draw", f"fill black rectangle 0,{top} {self.width},{top + band} {words}")
 
     def screenshot(self) -> bytes:
@@ -117,17 +122,40 @@ class Photo:
         self.tools.page.set_content(POST.format(paper=paper, ink=ink, photo=photo, comments=comments))
         return self.tools.page.screenshot()
 
+    def photographed(self) -> bytes:
+        """A simulation: shown on a screen of 1,600 pixels, and shot aslant, a little out of focus and with noise.
+
+        Each corner moves by up to 6% of the frame. It has no moiré, glare or lens distortion.
+        """
+        chance = self.chance("camera")
+        width, height = (round(1600 * side / max(self.width, self.height)) for side in (self.width, self.height))
+        frame = round(1.4 * width), round(1.4 * height)
+        moves = []
+        for x, y in product((0, 1), repeat=2):
+            to_x, to_y = (
+                side * (0.14 + 0.72 * at + chance.uniform(-0.06, 0.06)) for side, at in zip(frame, (x, y), strict=True)
+            )
+            moves.append(f"{x * width},{y * height},{to_x},{to_y}")
+        return magick(
+            self.data,
+            f"-resize {width}x{height}! +level 8%,92% -gamma 1.15 -virtual-pixel black {INTERPOLATED} "
+            f"-define distort:viewport={frame[0]}x{frame[1]}+0+0 -distort Perspective {','.join(moves)} +repage "
+            "-blur 0x1 -seed 1 -attenuate 0.15 +noise Gaussian -quality 90 jpeg:-",
+        )
+
     def _profile(self, name: str) -> str:
         return str(self.tools.profiles / f"{name}.icc")
 
 
 Edit = Callable[[Photo], bytes]
 
-EDITS: dict[str, Edit] = {
+SENDS: dict[str, Edit] = {
     "JPEG at quality 60": lambda photo: magick(photo.data, "-quality 60 jpeg:-"),
     "WebP at quality 75": lambda photo: magick(photo.data, "-quality 75 webp:-"),
     "sent": lambda photo: photo.sent,
     "sent, and again at three quarters of that size": lambda photo: magick(photo.sent, f"-resize 75% {SEND}"),
+}
+EDITS: dict[str, Edit] = SENDS | {
     "cropped to half the area, sent": lambda photo: photo.cropped(1 / 2),
     "cropped to 1:1, sent": lambda photo: photo.in_ratio(1),
     "cropped to 4:5, sent": lambda photo: photo.in_ratio(4 / 5),
@@ -152,3 +180,4 @@ EDITS: dict[str, Edit] = {
     "sent at quality 50": lambda photo: magick(photo.data, SEND.replace("70", "50")),
     "sent at 720 pixels": lambda photo: magick(photo.data, SEND.replace("1080", "720")),
 }
+CAMERA: dict[str, Edit] = {"a simulated photograph of a screen": Photo.photographed}

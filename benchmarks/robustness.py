@@ -1,148 +1,165 @@
-"""Where robust messages break, beside the DWT-DCT methods of invisible-watermark.
+"""Where robust messages break, beside invisible-watermark's RivaGAN. ImageMagick and Chromium make the edits.
 
-    python benchmarks/robustness.py FOLDER [--peers]
+    python benchmarks/robustness.py FOLDER RESULTS [--method NAME]... [--every N]
 
---peers needs `pip install --no-deps invisible-watermark` and `pip install opencv-python-headless PyWavelets`.
+The photos are shrunk to 1.1, 2 and 4 MP in turn, and each fourth stays as it is. RESULTS gets a line for each photo and
+method, so a run can be stopped and go on. The table is of all that it holds.
+
+rivagan needs `pip install --no-deps invisible-watermark` and `pip install onnxruntime PyWavelets`.
 """
 
 import io
-from collections.abc import Callable
-from functools import partial
+import json
+import os
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache, partial
+from itertools import cycle
 from pathlib import Path
 from random import Random
+from typing import Any
 
 import click
+import edits
 import numpy as np
 from PIL import Image, ImageOps
-from stegra.schemes.robust.spectrum import analyse
 
 import stegra
+from stegra.imaging import metrics
 from stegra.imaging.folders import images_in
-from stegra.schemes.robust import signature
-from stegra.schemes.robust.channel import recompressed, shrunk
-from stegra.support import processes, tables
+from stegra.support import tables
 
-LANCZOS, BILINEAR = Image.Resampling.LANCZOS, Image.Resampling.BILINEAR
-PEER_BYTES = 4  # what invisible-watermark's own examples carry
+MEGAPIXELS = (1.1, 2, 4, None)
 
-
-def sent(
-    image: Image.Image, long_side: int = 1080, quality: int = 70, resampling: Image.Resampling = LANCZOS
-) -> Image.Image:
-    return recompressed(shrunk(image, resampling, long_side), "jpeg", quality)
+Row = dict[str, Any]
 
 
-SENDS: dict[str, Callable[[Image.Image], Image.Image]] = {
-    "nothing": lambda image: image,
-    "JPEG 60": lambda image: recompressed(image, "jpeg", 60),
-    "WebP 75": lambda image: recompressed(image, "webp", 75),
-    "shrunk, JPEG 70": sent,
-    "that twice": lambda image: sent(sent(image)),
-    "shrunk bilinearly, JPEG 70": partial(sent, resampling=BILINEAR),
-    "turned by 90°, JPEG 70": lambda image: sent(image.transpose(Image.Transpose.ROTATE_90)),
-    "JPEG 40": lambda image: recompressed(image, "jpeg", 40),
-    "JPEG 20": lambda image: recompressed(image, "jpeg", 20),
-    "400 pixels, JPEG 70": lambda image: sent(image, 400),
-    "256 pixels, JPEG 70": lambda image: sent(image, 256),
-    "10% brighter": lambda image: image.point(lambda value: 1.1 * value),
-    "2% cropped off": lambda image: image.crop((image.width // 50, 0, *image.size)),
+@dataclass(frozen=True)
+class Marked:
+    data: bytes
+    scheme: str
+    read: Callable[[bytes], bytes | None]
+
+
+@dataclass(frozen=True)
+class Method:
+    title: str
+    secret_bytes: int
+    hide: Callable[[bytes, bytes], Marked]
+    edits: dict[str, edits.Edit]
+    least_pixels: float = 0
+
+
+def upright(data: bytes) -> np.ndarray:
+    return np.asarray(ImageOps.exif_transpose(Image.open(io.BytesIO(data))).convert("RGB"))
+
+
+def ours(cover: bytes, secret: bytes) -> Marked:
+    key = stegra.Key()
+
+    def read(data: bytes) -> bytes | None:
+        with suppress(stegra.NoMessageError):
+            return stegra.reveal(data, key).data
+        return None
+
+    stego = stegra.hide(cover, secret, key, robust=True)
+    return Marked(stego.data, stego.scheme, read)
+
+
+@cache
+def invisible_watermark() -> Any:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # before onnxruntime starts
+    import imwatermark
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = int(os.environ.get("OMP_NUM_THREADS", 0))
+    session = partial(onnxruntime.InferenceSession, sess_options=options)
+    folder, networks = Path(imwatermark.__file__).parent, imwatermark.rivaGan.RivaWatermark
+    networks.encoder, networks.decoder = (session(folder / f"rivagan_{part}.onnx") for part in ("encoder", "decoder"))
+    return imwatermark
+
+
+def rivagan(cover: bytes, secret: bytes) -> Marked:
+    library = invisible_watermark()
+    encoder, decoder = library.WatermarkEncoder(), library.WatermarkDecoder("bytes", 8 * len(secret))
+    encoder.set_watermark("bytes", secret)
+    file = io.BytesIO()
+    Image.fromarray(encoder.encode(upright(cover)[..., ::-1], "rivaGan")[..., ::-1]).save(file, "png")
+    return Marked(file.getvalue(), "", lambda data: decoder.decode(upright(data)[..., ::-1], "rivaGan"))
+
+
+METHODS = {
+    "200": Method("200 bytes", 200, ours, edits.EDITS),
+    "64": Method("64 bytes", 64, ours, edits.CAMERA),
+    "512": Method("512 bytes", 512, ours, edits.SENDS, least_pixels=1.9e6),
+    "rivagan": Method("RivaGAN, 4 bytes", 4, rivagan, edits.EDITS),
 }
 
 
-def upright(data: bytes) -> Image.Image:
-    return ImageOps.exif_transpose(Image.open(io.BytesIO(data))).convert("RGB")
+def trial(cover: bytes, name: str, method: Method, tools: edits.Tools) -> Row:
+    secret = Random(name).randbytes(method.secret_bytes)
+    try:
+        marked = method.hide(cover, secret)
+    except stegra.CapacityError:
+        return {"scheme": "refused", "outcomes": dict.fromkeys(method.edits, "lost")}
+    photo = edits.Photo(marked.data, name, tools)
+    words = {secret: "exact", None: "lost"}
+    return {
+        "scheme": marked.scheme,
+        "psnr": metrics.psnr_of(upright(cover), upright(marked.data)),
+        "outcomes": {title: words.get(marked.read(edit(photo)), "wrong") for title, edit in method.edits.items()},
+    }
 
 
-def ours(data: bytes, size: int) -> tuple[Image.Image, Callable[[Image.Image], bool]]:
-    key, secret = stegra.Key(), Random(data[-64:]).randbytes(size)
-
-    def survives(image: Image.Image) -> bool:
-        try:
-            found = stegra.reveal(saved(image), key).data
-        except stegra.NoMessageError:
-            return False
-        assert found == secret, "a message came back wrong"
-        return True
-
-    return upright(stegra.hide(data, secret, key, robust=True).data), survives
-
-
-def saved(image: Image.Image) -> bytes:
-    file = io.BytesIO()
-    image.convert("L").save(file, "ppm")
-    return file.getvalue()
-
-
-def peer(data: bytes, method: str) -> tuple[Image.Image, Callable[[Image.Image], bool]]:
-    from imwatermark import WatermarkDecoder, WatermarkEncoder
-
-    secret, encoder = Random(data[-64:]).randbytes(PEER_BYTES), WatermarkEncoder()
-    encoder.set_watermark("bytes", secret)
-
-    def survives(image: Image.Image) -> bool:
-        large_enough = image.width * image.height >= 256 * 256
-        return (
-            large_enough
-            and WatermarkDecoder("bytes", 8 * PEER_BYTES).decode(np.array(image)[..., ::-1], method) == secret
-        )
-
-    return Image.fromarray(encoder.encode(np.array(upright(data))[..., ::-1], method)[..., ::-1]), survives
-
-
-def looks_anchored(data: bytes) -> bool:
-    """The test that needs no key: whether none of the salt's coefficients lies near zero."""
-    spectrum = analyse(np.asarray(upright(data).convert("L")))
-    return not signature.shortfall(signature.anchored(spectrum), spectrum).any()
-
-
-def trial(path: Path, peers: bool) -> list[dict[str, object]]:
+def cover_of(path: Path, megapixels: float | None) -> bytes:
     data = path.read_bytes()
-    cover = upright(data)
-    large = cover.width * cover.height >= 2e6
-    hiders = {"stegra, 200 bytes": partial(ours, size=200)} | (
-        {"stegra, 512 bytes": partial(ours, size=512)} if large else {}
-    )
-    hiders |= {f"{name}, {PEER_BYTES} bytes": partial(peer, method=name) for name in ("dwtDct", "dwtDctSvd") * peers}
-    rows = []
-    for name, hider in hiders.items():
-        row: dict[str, object] = {"method": name, "photo": path.name, "large": large}
-        try:
-            stego, survives = hider(data)
-        except stegra.CapacityError:
-            rows.append(row | dict.fromkeys(SENDS, False))
-            continue
-        row["PSNR"] = stegra.compare(np.asarray(cover), np.asarray(stego)).psnr
-        rows.append(row | {send: survives(harm(stego)) for send, harm in SENDS.items()})
-    return rows
+    return edits.magick(data, f"-resize {megapixels * 1e6:.0f}@> -quality 90 jpeg:-") if megapixels else data
+
+
+def table(rows: list[Row]) -> Iterator[dict[str, object]]:
+    columns = {method.title: [row for row in rows if row["method"] == name] for name, method in METHODS.items()}
+
+    def line(title: str, figure: Callable[[list[Row]], object]) -> dict[str, object]:
+        return {"": title} | {column: figure(members) for column, members in columns.items() if members}
+
+    def exact(edit: str, members: list[Row]) -> str:
+        outcomes = [row["outcomes"][edit] for row in members if edit in row["outcomes"]]
+        return f"{outcomes.count('exact') / len(outcomes):.0%}" if outcomes else ""
+
+    def psnr(summary: Callable[[list[float]], float], members: list[Row]) -> str:
+        return f"{summary([row['psnr'] for row in members if 'psnr' in row] or [np.nan]):.1f}"
+
+    yield line("photos", len)
+    yield line("of them tiled", lambda members: sum(row["scheme"] == "tiled" for row in members))
+    yield line("mean PSNR", partial(psnr, np.mean))
+    yield line("least PSNR", partial(psnr, min))
+    for edit in edits.EDITS | edits.CAMERA:
+        yield line(edit, partial(exact, edit))
+    yield line("wrong messages", lambda members: sum([*row["outcomes"].values()].count("wrong") for row in members))
 
 
 @click.command(help=__doc__)
 @click.argument("folder", type=click.Path(exists=True, path_type=Path))
-@click.option("--peers", is_flag=True)
-def main(folder: Path, peers: bool) -> None:
-    paths = images_in(folder)
-    rows = [row for rows in processes.run_all(partial(trial, peers=peers), paths, len(paths)) for row in rows]
-    groups = {
-        name: [row for row in rows if row["method"] == name]
-        for name in sorted({row["method"] for row in rows}, reverse=True)
-    }
-    groups["stegra, 200 bytes, 2 MP and more"] = [row for row in groups["stegra, 200 bytes"] if row["large"]]
-    groups = {name: members for name, members in groups.items() if members}
-    table = [
-        {"": "photos"} | {name: len(members) for name, members in groups.items()},
-        {"": "mean PSNR"}
-        | {
-            name: f"{np.mean([row['PSNR'] for row in members if 'PSNR' in row]):.1f}"
-            for name, members in groups.items()
-        },
-        *(
-            {"": send} | {name: f"{np.mean([row[send] for row in members]):.0%}" for name, members in groups.items()}
-            for send in SENDS
-        ),
-    ]
-    click.echo("\n".join(tables.as_lines(table)))
-    click.echo(f"covers that pass for anchored: {np.mean([looks_anchored(path.read_bytes()) for path in paths]):.0%}")
-    click.echo(f"refused: {[(row['photo'], row['method']) for row in rows if 'PSNR' not in row]}")
+@click.argument("results", type=click.Path(path_type=Path))
+@click.option("--method", "names", multiple=True, type=click.Choice(list(METHODS)), default=("200", "64", "512"))
+@click.option("--every", default=1, help="Take only each Nth photo.")
+def main(folder: Path, results: Path, names: tuple[str, ...], every: int) -> None:
+    rows = [json.loads(line) for line in results.read_text().splitlines()] if results.exists() else []
+    done = {(row["photo"], row["method"]) for row in rows}
+    with edits.tools() as tools, results.open("a") as file:
+        for path, megapixels in list(zip(images_in(folder), cycle(MEGAPIXELS)))[::every]:
+            missing = [name for name in names if (path.name, name) not in done]
+            cover = cover_of(path, megapixels) if missing else b""
+            for name in missing:
+                pixels = int(np.prod(edits.size_of(cover)))
+                if pixels >= METHODS[name].least_pixels:
+                    row = {"photo": path.name, "method": name, "pixels": pixels}
+                    rows.append(row | trial(cover, path.name, METHODS[name], tools))
+                    print(json.dumps(rows[-1]), file=file, flush=True)
+    click.echo("\n".join(tables.as_lines(list(table(rows)))))
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image
 
 from stegra.imaging.formats import pillow
-from stegra.schemes.robust.planes import luma_of_image
+from stegra.schemes.robust.planes import fitted, luma_of_image
 
 LONG_SIDE = 1080
 _QUALITY, _WEBP_QUALITY = 68, 72
@@ -28,31 +28,35 @@ def simulated(image: Image.Image) -> Iterator[Image.Image]:
     """A little harsher than what the docs promise. A large photo suffers more once it is small, so it starts there."""
     image = image.convert("RGB")
     small = shrunk(image, Image.Resampling.BICUBIC)
-    yield _sent_again(recompressed(small, "jpeg", _QUALITY))
+    yield _shrunk_and_sent(recompressed(small, "jpeg", _QUALITY))
     start = small if max(image.size) > LONG_SIDE else image
     yield recompressed(start, "webp", _WEBP_QUALITY)
     yield recompressed(start, "jpeg", 55)
 
 
+def sent(luma: np.ndarray) -> np.ndarray:
+    """Shrunk only if it is large."""
+    image = Image.fromarray(luma)
+    return luma_of_image(recompressed(image.resize(fitted(image.size, LONG_SIDE)), "jpeg", _QUALITY))
+
+
 def sent_twice(luma: np.ndarray) -> np.ndarray:
-    once = recompressed(shrunk(Image.fromarray(luma), Image.Resampling.BICUBIC), "jpeg", _QUALITY)
-    return luma_of_image(_sent_again(once))
+    return luma_of_image(_shrunk_and_sent(_shrunk_and_sent(Image.fromarray(luma))))
 
 
 def edited(luma: np.ndarray, shrinking: float) -> Iterator[np.ndarray]:
     """A float32 luma, `shrinking` times smaller than its photo, as it is sent: plainly, and then in harsher ways."""
     image = _with_gain(luma, 1)
-    is_small = max(image.size) < LONG_SIDE
-    sent = recompressed(image, "jpeg", _QUALITY)
-    yield luma_of_image(sent)
-    yield sent_twice(np.asarray(image)) if is_small else luma_of_image(_sent_again(sent))
+    once = recompressed(image, "jpeg", _QUALITY)
+    yield luma_of_image(once)
+    yield luma_of_image(_shrunk_and_sent(once if shrinking > 1 else _shrunk_and_sent(image)))
     for gain in (0.8, 1.2):
         yield luma_of_image(recompressed(_with_gain(luma, gain), "jpeg", _QUALITY))
     # WebP keeps the photo's size. Its steps count for as much less as the photo is larger.
     yield luma_of_image(recompressed(image, "webp", round(100 - (100 - _WEBP_QUALITY) / shrinking)))
 
 
-def _sent_again(image: Image.Image) -> Image.Image:
+def _shrunk_and_sent(image: Image.Image) -> Image.Image:
     return recompressed(shrunk(image, Image.Resampling.BICUBIC), "jpeg", _QUALITY)
 
 

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable
 
-import numpy as np
-
 from stegra.crypto.credentials import Credential
 from stegra.errors import ImageError, LimitError, NoMessageError
 from stegra.schemes.base import Message
@@ -22,7 +20,7 @@ def find(data: bytes, credential: Credential, is_quick: bool = False) -> Message
         luma = planes.luma_of(data)
     except (ImageError, LimitError):  # what Pillow cannot decode was never given a robust message
         return None
-    tiled = _TiledSearch(luma, credential)
+    tiled = _TiledSearch(credential)
     if message := tiled.opened(finding.at_a_glance(luma)):
         return message
     if reading := lattice.find(luma, credential, screened=is_quick):
@@ -44,19 +42,18 @@ def bears_mark(data: bytes) -> bool:
 
 
 def opens_mark(data: bytes, credential: Credential) -> bool:
-    luma = planes.luma_of(data)
-    return _TiledSearch(luma, credential).opened(finding.at_a_glance(luma)) is not None
+    return _TiledSearch(credential).opened(finding.at_a_glance(planes.luma_of(data))) is not None
 
 
 class _TiledSearch:
-    def __init__(self, luma: np.ndarray, credential: Credential) -> None:
-        self._luma, self._credential = luma, credential
+    def __init__(self, credential: Credential) -> None:
+        self._credential = credential
         self.frames: set[bytes | None] = set()
         """Of the marks so far, with None for one that could not be decoded."""
 
     def opened(self, marks: Iterable[Mark]) -> Message | None:
         for mark in marks:
-            sealed = demodulation.frame_of(self._luma, mark)
+            sealed = demodulation.frame_of(mark)
             if sealed and sealed not in self.frames and (message := frame.opened(sealed, self._credential)):
                 return message
             self.frames.add(sealed)

@@ -34,7 +34,7 @@ def hide_payload(cover: Cover, payload: bytes, credential: Credential, random: R
     if size and (stego := tiled.hide(cover, payload, size, credential, random)):
         return stego
     if size:
-        reason = "this photo is too small, too narrow or too plain for this message to survive a crop"
+        reason = "to survive a crop unseen, the message needs to be shorter, or the photo larger or more detailed"
     else:
         most = frame.SIZES[-1] - frame.overhead(recipients) - 1
         reason = f"a message of more than {most} bytes, with any file's name, cannot be made to survive a crop"

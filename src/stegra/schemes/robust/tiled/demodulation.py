@@ -11,9 +11,9 @@ _ROUNDS = 8
 _REACH = 64  # cells, over which the pilots tell whether the pattern is there
 
 
-def frame_of(luma: np.ndarray, mark: Mark) -> bytes | None:
+def frame_of(mark: Mark) -> bytes | None:
     """None if too little of it is left."""
-    cells, _ = placement.rectified(luma[mark.box], mark.placement)
+    cells, _ = placement.rectified(mark.picture, mark.placement)
     residual = whitened(cells)
     return _decoded(residual) or _decoded(residual * _presence(residual))
 

@@ -25,18 +25,19 @@ def erased(cover: Cover) -> Cover:
         if mark is None:
             return cover
         surface = canvas.of_fine_steps(cover)
-        change = partial(planes.enlarged_rows, -_estimate(luma, mark), planes.size_of(luma))
+        size = planes.size_of(luma)
+        change = partial(planes.enlarged_rows, -_estimate(mark, size), size)
         data = surface.carrier.write(surface.changed(change, canvas.at_random))
         cover = open_cover(data, CoverOptions(keep_location=True))
     raise ImageError("the cover's robust message could not be erased", "start from the original photo")
 
 
-def _estimate(luma: np.ndarray, mark: Mark) -> np.ndarray:
-    """What the mark added to the picture, at a smaller size."""
-    cells, within_box = placement.rectified(luma[mark.box], mark.placement)
-    sealed = demodulation.frame_of(luma, mark)
+def _estimate(mark: Mark, size: planes.Size) -> np.ndarray:
+    """What the mark added to an image of `size`, as a smaller plane."""
+    cells, within_picture = placement.rectified(mark.picture, mark.placement)
+    sealed = demodulation.frame_of(mark)
     found = np.zeros_like(cells)
-    amplitudes = Mask(cells).amplitudes(1)
+    amplitudes = Mask(cells).amplitudes(1, 1)
     for _ in range(_ROUNDS):
         whitening = Whitening(cells - found)
         received = tile.symbols_in(whitening(cells))
@@ -45,6 +46,6 @@ def _estimate(luma: np.ndarray, mark: Mark) -> np.ndarray:
         response = planes.local_mean(whitening(amplitudes * pattern) * pattern, _REACH)
         left = planes.local_mean(whitening.residual * pattern, _REACH)
         found += amplitudes * pattern * left / (np.maximum(response, 0) + 0.02 * response.mean() + 1e-9)
-    within_picture = placement.affine(np.eye(2), (mark.box[1].start or 0, mark.box[0].start or 0)) @ within_box
-    size = placement.oversampled_size(planes.size_of(luma), within_picture)
-    return placement.warped(found, np.linalg.inv(within_picture) @ placement.stretch(size, planes.size_of(luma)), size)
+    within_image = mark.origin @ within_picture
+    smaller = placement.oversampled_size(size, within_image)
+    return placement.warped(found, np.linalg.inv(within_image) @ placement.stretch(smaller, size), smaller)

@@ -4,8 +4,8 @@ import numpy as np
 
 from stegra.schemes.robust.planes import eroded, smoothed
 
-_IN_A_SKY = 1.2  # the most, as a standard deviation in levels of 255, where there is no texture at all
-_ANYWHERE = 4
+_MOST = 4.8  # as a standard deviation in levels of 255
+_UNDER_TEXTURE = 1.2
 _FADE = 6  # levels from pure black or white
 
 
@@ -15,9 +15,10 @@ class Mask:
         # The least detail nearby, so that an edge does not lend its cover to the sky beside it.
         texture = smoothed(eroded(detail, 2), 2)
         self._shape = (1 + np.square(texture / 0.6)) ** 0.17
-        self._limit = np.minimum(np.hypot(_IN_A_SKY, texture), _ANYWHERE)
+        self._masked = _UNDER_TEXTURE * texture
         self._unclipped = np.clip(np.minimum(cells, 255 - cells) / _FADE, 0, 1)
 
-    def amplitudes(self, strength: float) -> np.ndarray:
-        """`strength` is the standard deviation that is wanted in a smooth area. Texture gets more."""
-        return np.minimum(np.float32(strength) * self._shape, self._limit) * self._unclipped
+    def amplitudes(self, strength: float, in_a_sky: float) -> np.ndarray:
+        """Standard deviations: `strength`, and more in texture, but `in_a_sky` at most where there is none."""
+        limit = np.minimum(np.hypot(np.float32(in_a_sky), self._masked), _MOST)
+        return np.minimum(np.float32(strength) * self._shape, limit) * self._unclipped

@@ -1,5 +1,6 @@
 """Find the tile's two period vectors, as peaks of a whitened picture's autocorrelation."""
 
+import math
 from itertools import combinations, product
 
 import numpy as np
@@ -10,9 +11,13 @@ SHORTEST, LONGEST = 72, 330
 """The periods that are looked for, in samples."""
 
 _BAND = (0.06, 0.45)  # cycles a sample
-_PEAKS = 12
-_CANDIDATES = 3
-_LEAST_SCORE = 5.5  # about the best that chance gives
+_BESIDE_AN_AXIS = 0.005
+_OF_DIAGONALS = np.array([[1, -1], [1, 1]]) / 2  # a square from its diagonals, whose peaks may be the clearer
+_PEAKS = 20
+_APART = 6  # samples. A nearer peak is a side lobe, or lies on the same ridge
+_CANDIDATES = 6
+_LEAST_SCORE = 6  # a little over the best that chance gives
+_IF_STRETCHED = 0.75  # few photos are, and there are many more pairs of peaks to fit by chance
 
 
 class Autocorrelation:
@@ -27,10 +32,13 @@ class Autocorrelation:
         """The likeliest [2, 2], whose columns are the period vectors as (x, y)."""
         peaks = self._peaks()
         squares = [np.array([[x, -y], [y, x]]) for x, y in peaks]
+        squares += [square @ _OF_DIAGONALS for square in squares if np.hypot(*square[0]) > 1.42 * SHORTEST]
         stretched = [basis for pair in combinations(peaks, 2) if _is_plausible(basis := np.stack(pair, axis=1))]
         found: list[np.ndarray] = []
-        for basis in sorted([*squares, *stretched], key=self._score, reverse=True):
-            if len(found) == _CANDIDATES or self._score(basis) < _LEAST_SCORE:
+        scored = [(self._score(basis), basis) for basis in squares]
+        scored += [(_IF_STRETCHED * self._score(basis), basis) for basis in stretched]
+        for score, basis in sorted(scored, key=lambda pair: -pair[0]):
+            if len(found) == _CANDIDATES or score < _LEAST_SCORE:
                 break
             if not any(_is_same_grid(basis, other) for other in found):
                 found.append(self._refined(basis))
@@ -41,14 +49,22 @@ class Autocorrelation:
         lags = places - self._middle
         lengths = np.hypot(*lags.T)
         is_first_of_two = lags @ (1, 4 * LONGEST) > 0
-        places = places[is_first_of_two & (lengths >= SHORTEST) & (lengths <= LONGEST)]
-        highest = places[np.argsort(-self.scores[places[:, 1], places[:, 0]])[:_PEAKS]]
-        return [summit[0] for place in highest if (summit := self._summit(place - self._middle))]
+        lags = lags[is_first_of_two & (lengths >= SHORTEST) & (lengths <= LONGEST)]
+        lags = lags[np.argsort(-self.scores[tuple((lags + self._middle).T[::-1])])]
+        peaks: list[np.ndarray] = []
+        while len(lags) and len(peaks) < _PEAKS:
+            if summit := self._summit(lags[0]):
+                peaks.append(summit[0])
+            lags = lags[np.abs(lags - lags[0]).max(axis=1) > _APART]
+        return peaks
 
     def _score(self, basis: np.ndarray) -> float:
-        """The evidence of the two periods, their sum and their difference."""
+        """The evidence of the two periods, their sum and their difference.
+
+        Four equal peaks count for more than one high one, which a row of windows or of text would give.
+        """
         places = [self._place(basis @ multiples) for multiples in ((1, 0), (0, 1), (1, 1), (1, -1))]
-        return sum(float(self._nearby[place]) for place in places if place) / 2
+        return sum(math.sqrt(max(self._nearby[place], 0)) for place in places if place) ** 2 / 8
 
     def _refined(self, basis: np.ndarray) -> np.ndarray:
         """Least squares over ever more distant peaks, each of which divides the error by its distance."""
@@ -87,8 +103,10 @@ def _flattened_power(residual: np.ndarray, shape: list[int]) -> np.ndarray:
     """The periodogram over its own local mean. It is capped, or a fence or a brick wall would drown the rest."""
     power = np.square(np.abs(np.fft.rfft2(residual, shape)))
     relative = np.minimum(power / (local_mean(power, 16) + np.float32(1e-12)), 10)
-    radii = np.hypot(np.fft.fftfreq(shape[0])[:, None], np.fft.rfftfreq(shape[1]))
-    return (relative - 1) * ((radii > _BAND[0]) & (radii < _BAND[1]))
+    down, across = np.abs(np.fft.fftfreq(shape[0]))[:, None], np.fft.rfftfreq(shape[1])
+    radii = np.hypot(down, across)
+    is_off_the_axes = (down > _BESIDE_AN_AXIS) & (across > _BESIDE_AN_AXIS)  # lines of text and borders lie on them
+    return (relative - 1) * ((radii > _BAND[0]) & (radii < _BAND[1]) & is_off_the_axes)
 
 
 def _standardised(circular: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:

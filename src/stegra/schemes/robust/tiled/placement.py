@@ -30,6 +30,11 @@ def applied(homography: np.ndarray, points: np.ndarray) -> np.ndarray:
     return mapped[:2] / mapped[2]
 
 
+def corners(size: Size) -> np.ndarray:
+    """[2, 4], row by row."""
+    return np.array([[0, 1, 0, 1], [0, 0, 1, 1]]) * np.array(size)[:, None]
+
+
 def warped(plane: np.ndarray, homography: np.ndarray, size: Size, outside: float = 0) -> np.ndarray:
     """A float32 plane of `size`, each of whose points is taken from where `homography` sends it."""
     coefficients = tuple((homography / homography[2, 2]).ravel()[:8])
@@ -47,10 +52,10 @@ def oversampled_size(size: Size, placement: np.ndarray) -> Size:
 
 def rectified(picture: np.ndarray, placement: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The whole picture as a plane of cells whose corner is a tile's, and that plane's own placement."""
-    width, height = size = size_of(picture)
-    corners = applied(np.linalg.inv(placement), np.array([[0, width, 0, width], [0, 0, height, height]]))
-    origin = np.floor(corners.min(axis=1) / tile.SIDE + 0.01) * tile.SIDE
-    columns, rows = np.ceil(corners.max(axis=1) - origin).astype(int).tolist()
+    size = size_of(picture)
+    extremes = applied(np.linalg.inv(placement), corners(size))
+    origin = np.floor(extremes.min(axis=1) / tile.SIDE + 0.01) * tile.SIDE
+    columns, rows = np.ceil(extremes.max(axis=1) - origin).astype(int).tolist()
     placement = placement @ affine(np.eye(2), origin)
     source = resized(picture, oversampled_size(size, placement))
     onto_source = stretch(size, size_of(source)) @ placement

@@ -1,6 +1,6 @@
 """Choose the period and the strength of a mark for one photo, by trying them on simulated sends."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
@@ -11,18 +11,26 @@ from stegra.schemes.robust.tiled import tile
 from stegra.schemes.robust.tiled.masking import Mask
 from stegra.schemes.robust.tiled.whitening import whitened
 
-_USUAL, _FINE, _COARSE = 185, 152, 222  # periods, in pixels of the photo once it has been sent
+_FINE, _USUAL, _COARSE, _COARSEST = 152, 185, 222, 260  # periods, in pixels of the photo once it has been sent
 _WEAKEST, _STRONGEST = 0.8, 2.4
+_FAINT, _LIMIT = 0.7, 1.1  # in a sky. JPEG flattens less than the first, and the eye finds more than the second
 _MARGIN = 1.0  # dB
-_ROUNDS = 4
+_FINDABLE = -1.5  # dB. With less, a crop may lose the tiles' period before it loses even the smallest frame
+_ROUNDS = 3
 _CANCELLATION = 0.4
 _FEWEST_TILES = 1.8  # along the short side
 
 
 @dataclass(frozen=True)
+class Setting:
+    period: int = _USUAL
+    strength: float = _WEAKEST
+    in_a_sky: float = _FAINT
+
+
+@dataclass(frozen=True)
 class Trial:
-    period: int
-    strength: float
+    setting: Setting
     change: np.ndarray
     """To the luma, as a plane of cells."""
     whole: float
@@ -42,39 +50,48 @@ class Shaping:
         self._shrinking = max(luma.shape) / max(self._sent_size)
         self._dry = None if wet is None else resized(~wet * np.uint8(255), self._sent_size) / 255
         self._symbols, self._least_snr = symbols, least_snr
+        self._wanted = max(_MARGIN, _FINDABLE - least_snr)
         self._cells = cache(self._cells_and_mask)
 
     def best(self) -> Trial | None:
         """The faintest mark with a margin. Failing that, one whose margin is gone only once the photo is cropped."""
         if min(self._size(_FINE)) < _FEWEST_TILES * tile.SIDE:
             return None
-        trial = self._tried(_USUAL, _WEAKEST)
-        if trial.margin < _MARGIN - 1:
+        first = self._tried(Setting())
+        if first.margin < self._wanted - 1:
             # Cropping a busy photo wants more tiles. Compressing a smooth one wants lower frequencies.
-            other = self._tried(_FINE if trial.half < trial.whole else _COARSE, _WEAKEST)
-            trial = max(trial, other, key=lambda trial: trial.margin)
-        for _ in range(_ROUNDS):
-            if trial.margin >= _MARGIN or trial.strength == _STRONGEST:
-                break
-            shortfall = _MARGIN + 0.3 - trial.margin
-            stronger = self._tried(trial.period, min(trial.strength * 10 ** (shortfall / 22), _STRONGEST))
-            if trial.whole >= 0 and stronger.margin < trial.margin + shortfall / 4:  # the mask's limit has been reached
-                break
-            trial = stronger
+            other = self._tried(Setting(_FINE if first.half < first.whole else _COARSE))
+            first = max(first, other, key=lambda trial: trial.margin)
+        trial = self._strengthened(first)
+        if trial.margin < self._wanted - 0.5:
+            is_smooth = trial.whole < trial.half - 1
+            setting = Setting(_COARSEST, _LIMIT) if is_smooth else trial.setting
+            trial = self._strengthened(self._tried(replace(setting, in_a_sky=_LIMIT)))
         return trial if trial.whole >= 0 else None
 
+    def _strengthened(self, trial: Trial) -> Trial:
+        """Until it has the margin, or the mask's limits leave little to gain."""
+        for _ in range(_ROUNDS):
+            if trial.margin >= self._wanted or trial.setting.strength == _STRONGEST:
+                break
+            decibels = self._wanted + 0.4 - trial.margin
+            strength = min(trial.setting.strength * 10 ** (decibels / 20), _STRONGEST)
+            before, trial = trial, self._tried(replace(trial.setting, strength=strength))
+            if trial.margin < before.margin + decibels / 4:
+                break
+        return trial
+
     def _size(self, period: int) -> Size:
-        """In cells. A photo that is smaller than a send keeps fewer tiles, or they would be too fine to survive."""
-        pixels = period * (max(self._sent_size) / channel.LONG_SIDE) ** 0.2
-        return scaled(self._sent_size, tile.SIDE / pixels)
+        """In cells."""
+        return scaled(self._sent_size, tile.SIDE / period)
 
     def _cells_and_mask(self, period: int) -> tuple[np.ndarray, Mask]:
         cells = resized(self._luma, self._size(period))
         return cells, Mask(cells)
 
-    def _tried(self, period: int, strength: float) -> Trial:
-        cells, mask = self._cells(period)
-        amplitudes = mask.amplitudes(strength)
+    def _tried(self, setting: Setting) -> Trial:
+        cells, mask = self._cells(setting.period)
+        amplitudes = mask.amplitudes(setting.strength, setting.in_a_sky)
         if self._dry is not None:
             amplitudes *= resized(self._dry, size_of(cells))
         plain = tile.symbols_in(whitened(cells + amplitudes * tile.pattern(self._symbols, cells.shape)))
@@ -83,7 +100,7 @@ class Shaping:
         sent, *others = (whitened(resized(luma, size_of(cells))) for luma in channel.edited(marked, self._shrinking))
         whole = min(_snr(residual, self._symbols) for residual in others)
         half = min(_snr(sent * kept, self._symbols) for kept in _halves(sent.shape))
-        return Trial(period, strength, change, whole - self._least_snr, half - self._least_snr)
+        return Trial(setting, change, whole - self._least_snr, half - self._least_snr)
 
 
 def _interference(received: np.ndarray, symbols: np.ndarray) -> np.ndarray:

@@ -17,7 +17,6 @@ log = logging.getLogger(__name__)
 
 _SURVIVES = "recompression, resizing, turning, mirroring, filters, a sticker, a screenshot and "
 _DETECTION = "anyone can tell that a robust message is there, without the passphrase, though not what it says"
-_LEAST_SNR = -2.5  # dB. Below, the tiles' period is lost before even the smallest frame is
 
 
 def hide(cover: Cover, payload: bytes, size: int, credential: Credential, random: Random) -> RobustStego | None:
@@ -27,19 +26,21 @@ def hide(cover: Cover, payload: bytes, size: int, credential: Credential, random
     sealed = frame.sealed(payload, size, credential, random)
     log.info("trying the mark on simulated sends")
     symbols = tile.symbols_of(frame.encoded(sealed))
-    trial = Shaping(luma, surface.wet, symbols, max(frame.least_snr(size), _LEAST_SNR)).best()
+    trial = Shaping(luma, surface.wet, symbols, frame.least_snr(size)).best()
     if trial is None:
         return None
-    log.info("embedding at strength %.2g", trial.strength)
+    log.info("embedding at strength %.2g", trial.setting.strength)
     numbers = surface.changed(partial(planes.enlarged_rows, trial.change, planes.size_of(luma)), canvas.to_nearest)
     data = surface.carrier.write(numbers)
     log.info("reading the message back")
     marked = planes.luma_of(data)
     if not all(_holds(picture, sealed) for picture in (marked, channel.sent_twice(marked))):
         return None
-    crop = "a crop to half" if trial.half >= 0 else "a light crop, but not one to half"
+    height, width = marked.shape
+    half = channel.sent(marked[: round(0.707 * height), : round(0.707 * width)])  # are there enough tiles to find?
+    crop = "a crop to half" if trial.half >= 0 and _holds(half, sealed) else "a light crop, but not one to half"
     return surface.stego(data, numbers, size, "tiled", _SURVIVES + crop, _DETECTION)
 
 
 def _holds(luma: np.ndarray, sealed: bytes) -> bool:
-    return any(demodulation.frame_of(luma, mark) == sealed for mark in finding.marks(luma))
+    return any(demodulation.frame_of(mark) == sealed for mark in finding.marks(luma))
