@@ -19,6 +19,7 @@ from cryptography.hazmat.primitives.ciphers import Cipher, algorithms
 from cryptography.hazmat.primitives.ciphers.aead import AESGCMSIV
 from cryptography.hazmat.primitives.kdf.argon2 import Argon2id
 from PIL import Image
+from scipy.ndimage import gaussian_filter
 
 BAND = [(u, v) for u, v in product(range(8), repeat=2) if 2 <= u + v <= 8]
 LATTICES = [(0, 0), (0, 1), (1, 1), (1, 0)]
@@ -202,7 +203,7 @@ def corrected(beliefs, is_message):
     return [s ^ b for s, b in zip(sums, seconds, strict=True)] + seconds
 
 
-def open_robust(path, passphrase):
+def open_lattice(path, passphrase):
     luma = np.asarray(Image.open(path).convert("L"), float)
 
     def waves(length):
@@ -237,6 +238,69 @@ def open_robust(path, passphrase):
     return None
 
 
+def whitened(luma):
+    detail = luma - gaussian_filter(luma, 1.2)
+    return detail / (gaussian_filter(detail**2, 2) + 2)
+
+
+def folded_tiles(path):
+    """Each tile that the picture may repeat, if its sides lie along the picture's."""
+    image = Image.open(path).convert("F")
+    if min(image.size) < 400:
+        return
+    plane = whitened(np.asarray(image))
+    period = max(range(100, 280), key=lambda lag: np.mean(plane[:, lag:] * plane[:, :-lag]))
+    for exact in period + np.linspace(-0.6, 0.6, 7):
+        size = [int(side * 128 / exact) for side in image.size]
+        cells = whitened(np.asarray(image.resize(size, box=(0, 0, *(side * exact / 128 for side in size)))))
+        tile = np.zeros((128, 128))
+        np.add.at(tile, tuple(np.indices(cells.shape) % 128), cells)
+        yield from (np.rot90(face, turns) for face in (tile, tile.T) for turns in range(4))
+
+
+def tiled_beliefs(path):
+    public = b"stegra tile"
+    pairs = [(u, v) for u, v in product(range(-63, 64), range(1, 64)) if u and u * u + v * v >= 18**2]
+    u, v = np.array(sorted(pairs, key=lambda pair: pair[0] ** 2 + pair[1] ** 2)[:2304]).T
+    signs = 1 - 2 * (np.array(words(public, "signs", 4608)) % 2)
+    places = permutation(public, "places", 4608)
+    pilots = signs * np.isin(range(4608), places[:512])
+    best, beliefs = 0, None
+    for tile in folded_tiles(path):
+        values, products = np.fft.fft2(tile)[u, v], np.zeros((256, 129), complex)
+        products[u, v] = values * (pilots[0::2] - 1j * pilots[1::2])
+        fits = np.fft.irfft2(products)  # of the pilots, at each shift by half a cell
+        if fits.max() > best:
+            best, (y, x) = fits.max(), np.unravel_index(fits.argmax(), fits.shape)
+            shifted = values * np.exp(2j * np.pi * (u * y + v * x) / 256)
+            beliefs = list((np.stack([shifted.real, shifted.imag], axis=1).ravel() * signs)[places[512:]])
+    return beliefs
+
+
+def outputs(word):
+    if len(word) == 1:
+        return word
+    return outputs(paired(word, lambda a, b: a ^ b)) + outputs(halves(word)[1])
+
+
+def open_tiled(path, passphrase):
+    if not (beliefs := tiled_beliefs(path)):
+        return None
+    ranked = sorted(range(4096), key=lambda i: sum(round(1000 * 2 ** (j / 4)) for j in range(12) if i >> j & 1))
+    for size in (104, 168, 232, 262):
+        frozen = set(ranked[: 4096 - 8 * size])
+        bits = outputs(corrected(beliefs, [i in frozen for i in range(4096)]))
+        frame = np.packbits([bit for i, bit in enumerate(bits) if i not in frozen]).tobytes()
+        if zlib.crc32(frame[:-4]) == int.from_bytes(frame[-4:]) and frame[0] == 1:
+            with suppress(InvalidTag):
+                if isinstance(passphrase, X25519PrivateKey):
+                    padded = unseal(shared_key(passphrase, frame[1:33]), frame[33:-4], frame[:33])
+                else:
+                    padded = unseal(image_key(passphrase, b"tiled" + frame[1:9]), frame[9:-4], frame[:9])
+                return padded[1 : 1 + padded[0]]
+    return None
+
+
 def read(path, passphrase):
     """(kind, content), or None. A passphrase of bytes is a Key, and an X25519PrivateKey is an identity."""
     for carrier in carriers(path):
@@ -244,7 +308,7 @@ def read(path, passphrase):
             if payload := open_envelope(carrier, passphrase):
                 break
     else:
-        payload = open_robust(path, passphrase)
+        payload = open_lattice(path, passphrase) or open_tiled(path, passphrase)
     return payload and unpacked(payload)
 
 

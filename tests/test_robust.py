@@ -1,12 +1,15 @@
+"""The lattice scheme, which takes small photos and long messages, and what both robust schemes share."""
+
 from random import Random
 from unittest import mock
 
 import numpy as np
 import pytest
-from PIL import Image, ImageOps
+from PIL import Image, ImageDraw, ImageOps
 from samples import KEY, exif, noise, opened, photo, pixels, saved, with_alpha
 
 import stegra
+from stegra.schemes.robust.lattice.symbols import FRAMES, Lattice
 
 SECRET = noise(200)
 
@@ -18,7 +21,9 @@ def trip(request):
     with mock.patch(
         "stegra.schemes.robust.writing.SystemRandom", lambda: Random(0)
     ):  # survival is a chance, so the nonce is seeded
-        return cover, stegra.hide(cover, SECRET, KEY, robust=True, keep_location=True)
+        stego = stegra.hide(cover, SECRET, KEY, robust=True, keep_location=True)
+    assert stego.scheme == "lattice"
+    return cover, stego
 
 
 def shrunk(image, resampling=Image.Resampling.LANCZOS):
@@ -53,6 +58,46 @@ def test_a_wrong_key_or_a_crop_finds_nothing(trip):
     for image, key in ((trip[1].data, stegra.Key()), (pixels(trip[1].data)[40:], KEY)):
         with pytest.raises(stegra.NoMessageError):
             stegra.reveal(image, key)
+
+
+def test_the_result_says_that_a_crop_destroys_it_and_why(trip):
+    advice = " ".join(trip[1].advice())
+    assert all(words in advice for words in ("no crop", "needs to be shorter", "Anyone can tell"))
+
+
+def test_the_list_decoder_saves_a_near_miss():
+    lattice, random = Lattice(FRAMES[2], 0, KEY.data), np.random.default_rng(0)
+    sealed = noise(lattice.frame.bytes)
+    moves = lattice.aim(np.zeros(lattice.frame.symbols), lattice.encode(sealed), 30) / 0.9
+    ranks = []
+    for _ in range(12):
+        spectrum = np.zeros(512 * 512, np.float32)
+        spectrum[lattice.places] = lattice.signs * (moves + random.normal(0, 5.35, len(moves)))
+        found = [data for data, _, _ in lattice.decodings(spectrum)]
+        ranks += [found.index(sealed)] if sealed in found else []
+    assert any(ranks)
+
+
+def page_of_text(paper, ink):
+    page = Image.new("RGB", (900, 1200), paper)
+    ImageDraw.Draw(page).text((60, 60), 40 * (7 * "some words " + "\n"), ink, font_size=20)
+    return page
+
+
+@pytest.mark.parametrize(
+    "cover",
+    [
+        saved(page_of_text("white", "black")),
+        saved(page_of_text("white", "black"), "JPEG"),
+        saved(page_of_text("#223", "#ddd")),
+        saved(np.dstack([photo(size=(600, 600)), np.pad(np.full((200, 200), 255, np.uint8), 200)])),
+    ],
+    ids=["page", "page as a JPEG", "dark page", "mostly clear"],
+)
+def test_where_a_mark_would_show_hide_refuses_and_capacity_agrees(cover):
+    assert stegra.capacity(cover, robust=True) == 0
+    with pytest.raises(stegra.CapacityError, match="would show"):
+        stegra.hide(cover, "hi", KEY, robust=True)
 
 
 def test_the_change_keeps_out_of_smooth_places():

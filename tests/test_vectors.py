@@ -51,7 +51,9 @@ def test_neither_opens(name):
     assert plain_reader.read(VECTORS / name, KEY.data) is None
 
 
-@pytest.mark.parametrize("name", ["recipient.jpg", "recipient-third.png", "recipient-robust.jpg"])
+@pytest.mark.parametrize(
+    "name", ["recipient.jpg", "recipient-third.png", "recipient-robust.jpg", "recipient-tiled-168.jpg"]
+)
 def test_neither_opens_for_another_identity(name):
     other = stegra.Identity()
     with pytest.raises(stegra.NoMessageError, match="another identity"):

@@ -13,6 +13,7 @@ from unittest import mock
 
 import numpy as np
 import plain_reader
+from PIL import ImageOps
 from samples import IDENTITY, KEY, noise, opened, photo, pixels, plain, saved, with_alpha
 from viewer import P3
 
@@ -20,6 +21,7 @@ import stegra
 from stegra.container import envelope
 from stegra.container.gathering import Gathered
 from stegra.container.payload import Kind, Secret
+from stegra.schemes.robust.tiled import frame
 
 HERE = Path(__file__).parent
 PASSPHRASE = "cafe\u0301 horse"
@@ -41,6 +43,17 @@ def addressed(cover, others, *arguments, **options):
 def from_the_future():
     with mock.patch.object(envelope, "VERSION", 2):
         return hidden(SMALL)
+
+
+def tiled(secret, credential=KEY, edit=lambda image: image):
+    stego = stegra.hide(photo("chelsea", (1080, 720), "L"), secret, credential, robust=True)
+    assert stego.scheme == "tiled"
+    return saved(edit(opened(stego.data).resize((750, 500))), "JPEG", quality=85)
+
+
+def tiled_from_the_future():
+    with mock.patch.object(frame, "VERSION", 2):
+        return tiled("frozen")
 
 
 def tampered():
@@ -88,12 +101,16 @@ RECIPES = {
         opened(hidden(photo("chelsea", (1700, 1200), "L"), noise(512), robust=True)).reduce(2),
         "JPEG",
     ),
+    "tiled-104.jpg": lambda: tiled("frozen", PASSPHRASE, lambda image: ImageOps.mirror(image.crop((91, 37, 700, 480)))),
+    "tiled-232.jpg": lambda: tiled(noise(200), edit=lambda image: image.rotate(90, expand=True)),
+    "tiled-262.jpg": lambda: tiled(noise(231)),
 }
 FOR_THE_IDENTITY = {
     "recipient.jpg": lambda: addressed(JPEG, 0, allow_detectable=True),
     "recipient-third.png": lambda: addressed(photo(size=(128, 104)), 2, "hill", allow_detectable=True),
     "recipient-raster.jpg": lambda: addressed(JPEG, 0, "raster", allow_detectable=True),
     "recipient-robust.jpg": lambda: addressed(saved(photo("chelsea", (370, 370), "L"), "JPEG"), 0, robust=True),
+    "recipient-tiled-168.jpg": lambda: tiled(noise(100), IDENTITY.recipient),
 }
 ALBUMS = {"album": KEY, "album-recipient": IDENTITY}
 FAILING = {
@@ -101,11 +118,12 @@ FAILING = {
     "fails-tampered.png": (tampered, "no message"),
     "fails-wrong-key.jpg": (lambda: stegra.hide(JPEG, "x", stegra.Key()).data, "no message"),
     "fails-future.png": (from_the_future, "format 2"),
+    "fails-future-tiled.jpg": (tiled_from_the_future, "version 2"),
 }
 
 
 def described(name):
-    typed = name == "coefficients-lattices.jpg"
+    typed = name in ("coefficients-lattices.jpg", "tiled-104.jpg")
     if name in FOR_THE_IDENTITY:
         return digested(*plain_reader.read(HERE / name, plain(IDENTITY))) | {"identity": IDENTITY.text}
     kind, content = plain_reader.read(HERE / name, PASSPHRASE if typed else KEY.data)

@@ -12,7 +12,7 @@ from stegra.schemes.robust.tiled.masking import Mask
 from stegra.schemes.robust.tiled.whitening import whitened
 
 _FINE, _USUAL, _COARSE, _COARSEST = 152, 185, 222, 260  # periods, in pixels of the photo once it has been sent
-_WEAKEST, _STRONGEST = 0.8, 2.4
+_WEAKEST, _STRONGEST = 1.0, 3.6
 _FAINT, _LIMIT = 0.7, 1.1  # in a sky. JPEG flattens less than the first, and the eye finds more than the second
 _MARGIN = 1.0  # dB
 _FINDABLE = -1.5  # dB. With less, a crop may lose the tiles' period before it loses even the smallest frame
