@@ -100,6 +100,11 @@ def test_where_a_mark_would_show_hide_refuses_and_capacity_agrees(cover):
         stegra.hide(cover, "hi", KEY, robust=True)
 
 
+def test_the_capacity_command_says_that_a_mark_would_show(command):
+    page_of_text("white", "black").save("page.jpg")
+    assert "page.jpg: a robust message would show" in command("capacity", "page.jpg").output
+
+
 def test_the_change_keeps_out_of_smooth_places():
     cover = np.array(photo("chelsea", (640, 480)))
     cover[:160] = np.linspace(150, 200, 640)[:, None]

@@ -123,6 +123,11 @@ def test_a_sky_changes_faintly_and_white_or_clear_pixels_not_at_all():
     assert not change[800:, 600:].any()
 
 
+def test_a_photo_that_brightening_would_turn_white_is_still_tiled():
+    pale = np.asarray(photo("chelsea", (1400, 900))) // 8 + 215
+    assert stegra.reveal(pixels(hidden(pale, "at noon").data)[200:, 300:], KEY).text == "at noon"
+
+
 def test_a_recipient_gets_it_and_a_public_key_alone_notices_the_mark():
     data = hidden(COVER, "at noon", IDENTITY.recipient).data
     assert stegra.reveal(pixels(data)[100:, 300:], [stegra.Identity(), IDENTITY]).text == "at noon"

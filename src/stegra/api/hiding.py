@@ -114,6 +114,8 @@ class Survey:
     method: str
     notes: tuple[str, ...]
     detection: str
+    robust_note: str
+    """Why it takes no robust message, if one would show."""
 
 
 @dataclass(frozen=True)
@@ -137,7 +139,7 @@ class Weighed:
 
     def survey(self, data: bytes, options: CoverOptions, recipients: int) -> Survey:
         """`data` and `options` are those that it was weighed with."""
-        from stegra.schemes.robust import writing
+        from stegra.schemes.robust import blankness, writing
 
         as_it_is = self
         if not options.allow_detectable:
@@ -145,14 +147,16 @@ class Weighed:
             as_it_is = Weighed.of(data, self.method.roomiest(), unvetted, self.capacity.max_rate)
         file = self.cover.file
         when_full = detectability.relative_deflection(self.capacity.fill(max(self.capacity.payload, 0)))
+        robust_bytes = writing.content(as_it_is.cover, recipients) if recipients <= 1 else 0
         return Survey(
             self.content(recipients),
             as_it_is.content(recipients),
-            writing.content(as_it_is.cover, recipients) if recipients <= 1 else 0,
+            robust_bytes,
             file.format,
             self.method.at(self.carrier).name,
             self.cover.notes,
             adaptive.detection_in_words(self.cover, self.carrier, self.method, when_full),
+            blankness.REFUSAL if not robust_bytes and blankness.is_too_blank(as_it_is.cover) else "",
         )
 
 

@@ -51,6 +51,8 @@ def capacity(
         for row in usable:
             others = f"{row['detectable_bytes']:>9,} with --allow-detectable, {row['robust_bytes']:>3} with --robust"
             console.say(f"{row['bytes']:>11,} bytes  ({others})  {row['image']}")
+            if row["robust_note"]:
+                console.inform(f"{row['image']}: {row['robust_note']}.")
         for total in {row["album_bytes"] for row in usable if "album_bytes" in row}:
             console.say(
                 f"{total:>11,} bytes  in total, as one album with --spread{f' --spare {spare}' if spare else ''}"

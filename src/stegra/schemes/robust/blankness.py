@@ -7,6 +7,8 @@ from stegra.imaging.cover import Cover
 from stegra.imaging.formats.bitmap import Bitmap
 from stegra.schemes.robust import planes
 
+REFUSAL = "a robust message would show in this image, which is mostly white, black, clear or one flat colour"
+
 _MOST_BLANK = 0.7
 _BLACK, _WHITE = 3, 252
 _PAINTED = 0.25  # no photo has this share of its pixels at one level
@@ -28,7 +30,4 @@ def is_too_blank(cover: Cover) -> bool:
 
 def check(cover: Cover) -> None:
     if is_too_blank(cover):
-        raise CapacityError(
-            "a robust message would show in this image, which is mostly pure white, black or one flat colour",
-            "choose a photo, or go without --robust and send the result as a file",
-        )
+        raise CapacityError(REFUSAL, "choose a photo, or go without --robust and send the result as a file")

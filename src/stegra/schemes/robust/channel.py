@@ -10,6 +10,7 @@ from stegra.schemes.robust.planes import fitted, luma_of_image
 
 LONG_SIDE = 1080
 _QUALITY, _WEBP_QUALITY = 68, 72
+_MOST_CLIPPED = 0.6
 
 
 def recompressed(image: Image.Image, format: str, quality: int) -> Image.Image:
@@ -44,16 +45,21 @@ def sent_twice(luma: np.ndarray) -> np.ndarray:
     return luma_of_image(_shrunk_and_sent(_shrunk_and_sent(Image.fromarray(luma))))
 
 
-def edited(luma: np.ndarray, shrinking: float) -> Iterator[np.ndarray]:
+def sends(luma: np.ndarray, shrinking: float) -> Iterator[np.ndarray]:
     """A float32 luma, `shrinking` times smaller than its photo, as it is sent: plainly, and then in harsher ways."""
     image = _with_gain(luma, 1)
     once = recompressed(image, "jpeg", _QUALITY)
     yield luma_of_image(once)
     yield luma_of_image(_shrunk_and_sent(once if shrinking > 1 else _shrunk_and_sent(image)))
-    for gain in (0.8, 1.2):
-        yield luma_of_image(recompressed(_with_gain(luma, gain), "jpeg", _QUALITY))
     # WebP keeps the photo's size. Its steps count for as much less as the photo is larger.
     yield luma_of_image(recompressed(image, "webp", round(100 - (100 - _WEBP_QUALITY) / shrinking)))
+
+
+def filtered(luma: np.ndarray) -> Iterator[np.ndarray]:
+    """Darker, and brighter unless that turns most of it white. Then sent."""
+    for gain in (0.8, 1.2):
+        if np.mean(gain * luma > 255) < _MOST_CLIPPED:
+            yield luma_of_image(recompressed(_with_gain(luma, gain), "jpeg", _QUALITY))
 
 
 def _shrunk_and_sent(image: Image.Image) -> Image.Image:

@@ -109,7 +109,7 @@ async function survey() {
   room = answer;
   Object.assign(byId("cover-preview"), { src: room.preview, hidden: false });
   const holds = `Holds ${inUnits(room.bytes)}, or ${inUnits(room.robust_bytes)} if robust.`;
-  byId("holds").textContent = [holds, ...room.notes.map(sentence), `When full: ${room.detection}.`].join(" ");
+  byId("holds").textContent = [holds, ...[...room.notes, room.robust_note].filter(Boolean).map(sentence), `When full: ${room.detection}.`].join(" ");
   refresh();
 }
 

@@ -1,5 +1,6 @@
 """Choose the period and the strength of a mark for one photo, by trying them on simulated sends."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -18,6 +19,7 @@ _MARGIN = 1.0  # dB
 _FINDABLE = -1.5  # dB. With less, a crop may lose the tiles' period before it loses even the smallest frame
 _ROUNDS = 3
 _CANCELLATION = 0.4
+_RATIOS = (1.91, 4 / 5)  # of width to height, the extremes that social sites crop to
 _FEWEST_TILES = 1.8  # along the short side
 
 
@@ -33,10 +35,16 @@ class Trial:
     setting: Setting
     change: np.ndarray
     """To the luma, as a plane of cells."""
-    whole: float
+    sent: float
     """The margin in dB that is left after the worst send of the whole photo."""
+    filtered: float
+    """The same, after a change of brightness."""
     half: float
-    """The same, of the worst half of the sent photo."""
+    """The same, of the worst crop of the sent photo."""
+
+    @property
+    def whole(self) -> float:
+        return min(self.sent, self.filtered)
 
     @property
     def margin(self) -> float:
@@ -44,7 +52,11 @@ class Trial:
 
 
 class Shaping:
-    def __init__(self, luma: np.ndarray, wet: np.ndarray | None, symbols: np.ndarray, least_snr: float) -> None:
+    def __init__(
+        self, luma: np.ndarray, wet: np.ndarray | None, is_sideways: bool, symbols: np.ndarray, least_snr: float
+    ) -> None:
+        """`is_sideways` if a viewer gives the photo a quarter turn."""
+        self._ratios = [1 / ratio if is_sideways else ratio for ratio in _RATIOS]
         self._sent_size = fitted(size_of(luma), channel.LONG_SIDE)
         self._luma = resized(luma, self._sent_size)
         self._shrinking = max(luma.shape) / max(self._sent_size)
@@ -54,7 +66,7 @@ class Shaping:
         self._cells = cache(self._cells_and_mask)
 
     def best(self) -> Trial | None:
-        """The faintest mark with a margin. Failing that, one whose margin is gone only once the photo is cropped."""
+        """The faintest mark with a margin. Failing that, one that at least survives being sent."""
         if min(self._size(_FINE)) < _FEWEST_TILES * tile.SIDE:
             return None
         first = self._tried(Setting())
@@ -64,10 +76,11 @@ class Shaping:
             first = max(first, other, key=lambda trial: trial.margin)
         trial = self._strengthened(first)
         if trial.margin < self._wanted - 0.5:
-            is_smooth = trial.whole < trial.half - 1
-            setting = Setting(_COARSEST, _LIMIT) if is_smooth else trial.setting
-            trial = self._strengthened(self._tried(replace(setting, in_a_sky=_LIMIT)))
-        return trial if trial.whole >= 0 else None
+            bolder = [replace(trial.setting, in_a_sky=_LIMIT)]
+            if trial.whole < trial.half - 1:
+                bolder.append(Setting(_COARSEST, _LIMIT, _LIMIT))
+            trial = self._strengthened(max(map(self._tried, bolder), key=lambda trial: trial.margin))
+        return trial if trial.sent >= 0 else None
 
     def _strengthened(self, trial: Trial) -> Trial:
         """Until it has the margin, or the mask's limits leave little to gain."""
@@ -97,10 +110,16 @@ class Shaping:
         plain = tile.symbols_in(whitened(cells + amplitudes * tile.pattern(self._symbols, cells.shape)))
         change = amplitudes * tile.pattern(_informed(self._symbols, plain), cells.shape)
         marked = self._luma + resized(change, self._sent_size)
-        sent, *others = (whitened(resized(luma, size_of(cells))) for luma in channel.edited(marked, self._shrinking))
-        whole = min(_snr(residual, self._symbols) for residual in others)
-        half = min(_snr(sent * kept, self._symbols) for kept in _halves(sent.shape))
-        return Trial(setting, change, whole - self._least_snr, half - self._least_snr)
+
+        def residual(luma: np.ndarray) -> np.ndarray:
+            return whitened(resized(luma, size_of(cells)))
+
+        def margin(residuals: Iterable[np.ndarray]) -> float:
+            return min(_snr(residual, self._symbols) for residual in residuals) - self._least_snr
+
+        once, *harsher = map(residual, channel.sends(marked, self._shrinking))
+        crops = (once * kept for kept in _crops(once.shape, self._ratios))
+        return Trial(setting, change, margin(harsher), margin(map(residual, channel.filtered(marked))), margin(crops))
 
 
 def _interference(received: np.ndarray, symbols: np.ndarray) -> np.ndarray:
@@ -127,8 +146,11 @@ def _snr(residual: np.ndarray, symbols: np.ndarray) -> float:
     return float(10 * np.log10(np.expm1(np.log1p(ratios).mean())))
 
 
-def _halves(shape: tuple[int, ...]) -> list[np.ndarray]:
-    """Masks of half the area: along each side, and in each corner."""
+def _crops(shape: tuple[int, ...], ratios: list[float]) -> list[np.ndarray]:
+    """Masks of half the area, along each side and in each corner. And of the middle in each ratio that leaves less."""
     y, x = np.arange(shape[0])[:, None] / shape[0], np.arange(shape[1]) / shape[1]
     corners = [(down < 0.707) & (across < 0.707) for down in (y, 1 - y) for across in (x, 1 - x)]
-    return [y < 0.5, y >= 0.5, x < 0.5, x >= 0.5, *corners]
+    widths = [ratio * shape[0] / shape[1] for ratio in ratios]  # at the full height, as a share of the photo's
+    middles = [np.abs(x - 0.5) < width / 2 for width in widths if width < 0.5]
+    middles += [np.abs(y - 0.5) < 0.5 / width for width in widths if width > 2]
+    return [y < 0.5, y >= 0.5, x < 0.5, x >= 0.5, *corners, *middles]

@@ -8,6 +8,7 @@ import numpy as np
 
 from stegra.crypto.credentials import Credential
 from stegra.imaging.cover import Cover
+from stegra.imaging.metadata import exif
 from stegra.schemes.robust import canvas, channel, planes
 from stegra.schemes.robust.tiled import demodulation, finding, frame, tile
 from stegra.schemes.robust.tiled.shaping import Shaping
@@ -15,7 +16,7 @@ from stegra.schemes.stego import RobustStego
 
 log = logging.getLogger(__name__)
 
-_SURVIVES = "recompression, resizing, turning, mirroring, filters, a sticker, a screenshot and "
+_SURVIVES = "recompression, resizing, turning, mirroring, mild filters, a sticker, a screenshot and "
 _DETECTION = "anyone can tell that a robust message is there, without the passphrase, though not what it says"
 
 
@@ -26,7 +27,8 @@ def hide(cover: Cover, payload: bytes, size: int, credential: Credential, random
     sealed = frame.sealed(payload, size, credential, random)
     log.info("trying the mark on simulated sends")
     symbols = tile.symbols_of(frame.encoded(sealed))
-    trial = Shaping(luma, surface.wet, symbols, frame.least_snr(size)).best()
+    is_sideways = exif.orientation(surface.cover.file.data) > 4
+    trial = Shaping(luma, surface.wet, is_sideways, symbols, frame.least_snr(size)).best()
     if trial is None:
         return None
     log.info("embedding at strength %.2g", trial.setting.strength)
