@@ -21,6 +21,7 @@ PAGES = [
 ]
 SHORTENED = {
     r"python (benchmarks/(speed|albums|robustness|telltales|inspection).py).*": rf"python {ROOT}/\1 --help",
+    r"python (benchmarks/stealth/\w+.py).*": rf"python {ROOT}/\1 --help",
     r"(.*stegra train policy.*)": r"\1 --episodes 10 --period 5",
     r"(.*stegra train (stegot|xunet).*)": r"\1 --steps 1",
     r"(stegra evaluate.*)": r"\1 --limit 1 --lpips 0",

@@ -78,9 +78,10 @@ def test_the_advice_follows_the_payload(cover):
     assert min(map(int, re.findall(r"\d+", " ".join(advice)))) == 50
 
 
-def test_a_weaker_method_has_a_lower_limit(cover):
+def test_a_weaker_method_may_fill_the_limit_and_is_told_what_that_means(cover):
     plain = "j-uniward" if cover.startswith(b"\xff") else "hill"
-    assert stegra.capacity(cover, plain) < stegra.capacity(cover) / 1.5
+    assert stegra.capacity(cover, plain) == stegra.capacity(cover)
+    assert stegra.hide(cover, noise(stegra.capacity(cover)), KEY, plain).detection.startswith("easy to detect")
 
 
 def test_no_figure_is_quoted_for_other_weights_or_costs():

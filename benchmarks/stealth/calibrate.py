@@ -3,8 +3,8 @@
 The limit is a multiple of a cover's room. It is the least that any kind of cover allows, the held-out camera aside.
 """
 
+import argparse
 import json
-import sys
 from collections import defaultdict
 from functools import cache
 from pathlib import Path
@@ -74,7 +74,10 @@ def least(by_method: dict[str, dict[str, float]]) -> dict[str, float]:
 
 
 if __name__ == "__main__":
-    measured = multiples(Path(sys.argv[1]))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("out", type=Path)
+    out = parser.parse_args().out
+    measured = multiples(out)
     print(json.dumps(measured, indent=1))
     calibration = {kind: least(by_method) for kind, by_method in measured.items()}
     Path(detectability.__file__).with_suffix(".json").write_text(json.dumps(calibration, indent=1) + "\n")

@@ -1,6 +1,6 @@
 """The tables of docs/results.md, from what measure.py found: python benchmarks/stealth/report.py OUT"""
 
-import sys
+import argparse
 from pathlib import Path
 
 import numpy as np
@@ -75,5 +75,8 @@ def print_agents(out: Path) -> None:
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("out", type=Path)
+    out = parser.parse_args().out
     for table in (print_ratios, print_detection, print_agents):
-        table(Path(sys.argv[1]))
+        table(out)

@@ -127,7 +127,11 @@ SETS = {
         detectors=_FOR_COLOUR,
     ),
     "canon-sx260-lossless": Covers(
-        "caliterra", {"learned": (0.15,), "hill": (0.02,), "balanced": (0.15,)}, _later_half(24), _shrunk, _FOR_COLOUR
+        "caliterra",
+        {"learned": (0.15,), "hill": (0.002, 0.02), "balanced": (0.15,)},
+        _later_half(24),
+        _shrunk,
+        _FOR_COLOUR,
     ),
     "grey-256": Covers(
         "alaska2",
@@ -145,7 +149,7 @@ AT_THE_LIMIT = {
     ),
     "canon-a3300-lossless": Covers(HELD_OUT, {"default": (1,)}, list, _shrunk, _FOR_COLOUR, {"of_limit": True}),
 }
-"""Measured once the limit is calibrated. Each rate is a multiple of the method's default limit."""
+"""Measured once the limit is calibrated. Each rate is a multiple of the method's limit."""
 
 BY_SRNET = {
     "canon-sx260-1mp-srnet": replace(

@@ -155,7 +155,7 @@ class Weighed:
             file.format,
             self.method.at(self.carrier).name,
             self.cover.notes,
-            adaptive.detection_in_words(self.cover, self.carrier, self.method, when_full),
+            adaptive.detection_in_words(self.cover, self.carrier, self.method, self.capacity, when_full),
             blankness.REFUSAL if not robust_bytes and blankness.is_too_blank(as_it_is.cover) else "",
         )
 

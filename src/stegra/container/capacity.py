@@ -24,7 +24,9 @@ _FEWEST_FLAT_UNITS = 2048  # enough for the envelope and a few words
 class Capacity:
     units: int
     limit: float
-    """The default limit, in embedded bits: those at which the best detector is right 65% of the time."""
+    """The default limit, in embedded bits: those at which the default method is detected 65% of the time."""
+    method_limit: float
+    """The same for the method that was chosen. It decides the advice, and not what fits."""
     max_rate: float | None
     """The user's choice, in place of that limit."""
     most: int
@@ -36,12 +38,12 @@ class Capacity:
     def of(
         cls,
         carrier: Carrier,
-        limit: float,
+        limits: tuple[float, float],
         max_rate: float | None,
         dry_share: float = 1,
         allow_detectable: bool = False,
     ) -> "Capacity":
-        """`dry_share` is how much of the carrier the method lets the coder change."""
+        """`limits` are the default's and the method's. `dry_share` is how much of the carrier the method leaves dry."""
         if max_rate is not None and not max_rate > 0:
             raise InputError(f"the rate must be above 0, not {max_rate}")
         units = carrier.units()
@@ -49,7 +51,7 @@ class Capacity:
             usable = int(dry_share * changeable(carrier))
             units = max(units, int(carrier.flat_share * len(carrier.numbers)), min(usable, _FEWEST_FLAT_UNITS))
             max_rate = max_rate or FULL_RATE
-        return cls(units, limit, max_rate, largest_payload(carrier, dry_share), carrier.domain is Domain.BRIGHTNESS)
+        return cls(units, *limits, max_rate, largest_payload(carrier, dry_share), carrier.domain is Domain.BRIGHTNESS)
 
     @property
     def payload(self) -> int:

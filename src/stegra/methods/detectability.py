@@ -1,7 +1,8 @@
 """How detectable a payload is in one cover, by the calibration that docs/results.md describes.
 
 A detector's deflection d is how far a message moves its score, in deviations of the covers' scores. It is then right
-Φ(d / 2) of the time. A cover's default limit is the payload at which that is 65% for the best of our detectors.
+Φ(d / 2) of the time. A method's limit is the payload at which that is 65% for the best of our detectors. A cover's
+default limit is that of the default method.
 """
 
 import json
@@ -23,7 +24,7 @@ _HAND_MADE = {"jpeg": "j-uniward", "one channel": "hill", "channels apart": "hil
 
 @cache
 def calibration() -> dict[str, dict[str, float]]:
-    """Kind of carrier -> method -> the default limit, as a multiple of a cover's `room`."""
+    """Kind of carrier -> method -> its limit, as a multiple of a cover's `room`."""
     return json.loads(Path(__file__).with_suffix(".json").read_bytes())
 
 
@@ -49,7 +50,7 @@ def relative_deflection(fill: float) -> float:
 
 
 def in_words(method: Method, carrier: Carrier, deflection: float) -> str:
-    """`deflection` is relative to that of the default limit."""
+    """`deflection` is relative to that of the method's limit."""
     if not is_measured(method, carrier):
         return "we have not measured how detectable this method is in such a cover: stegra evaluate can"
     accuracy = NormalDist().cdf(LIMIT_DEFLECTION * deflection / 2)

@@ -22,6 +22,7 @@ from stegra.forensics import vetting
 from stegra.imaging import files
 from stegra.methods import detectability
 from stegra.methods.base import Method
+from stegra.methods.default import SAFEST
 from stegra.schemes.base import Message, Scheme, Search
 from stegra.schemes.stego import Stego
 
@@ -47,13 +48,18 @@ def new_locks(passphrase: GivenCredential, random: Random | None = None) -> Lock
 
 
 def capacity_of(cover: "Cover", carrier: Carrier, method: Method, max_rate: float | None) -> Capacity:
-    limit = detectability.limit(method.at(carrier), carrier)
-    return Capacity.of(carrier, limit, max_rate, method.dry_share(carrier), cover.is_unvetted)
+    method, by_default = method.at(carrier), SAFEST.at(carrier)
+    limit = method_limit = detectability.limit(method, carrier)
+    if method is not by_default:
+        is_default_carrier = carrier.domain is carriers.domains(cover.file)[0]
+        limit = detectability.limit(by_default, carrier if is_default_carrier else SAFEST.carrier(cover.file))
+    return Capacity.of(carrier, (limit, method_limit), max_rate, method.dry_share(carrier), cover.is_unvetted)
 
 
-def detection_in_words(cover: "Cover", carrier: Carrier, method: Method, deflection: float) -> str:
-    """`deflection` is relative to that of the default limit."""
+def detection_in_words(cover: "Cover", carrier: Carrier, method: Method, capacity: Capacity, deflection: float) -> str:
+    """`deflection` is what the default method would have, relative to that of the default limit."""
     method = method.at(carrier)
+    deflection *= detectability.relative_deflection(capacity.limit / max(capacity.method_limit, 1))
     return _giveaway(cover, carrier, method) or detectability.in_words(method, carrier, deflection)
 
 
@@ -101,7 +107,7 @@ def hide_within(
         carrier.unit,
         changes=int(np.count_nonzero(numbers != carrier.numbers)),
         notes=cover.notes_once_written(),
-        detection=detection_in_words(cover, carrier, method, deflection),
+        detection=detection_in_words(cover, carrier, method, capacity, deflection),
     )
 
 

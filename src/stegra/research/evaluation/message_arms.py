@@ -5,7 +5,7 @@ import subprocess
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from random import Random
@@ -50,7 +50,7 @@ class Arm(ABC):
         return prepared
 
     def limit(self, cover: Cover) -> int:
-        """The bytes that fill the cover to its default limit. A tool that has none gets those of our default."""
+        """The bytes at which the calibration expects 65% detection. Another tool gets those of our default."""
         return _limit(cover, SAFEST)
 
     def fingerprint(self, probes: Sequence[Cover]) -> str:
@@ -144,7 +144,8 @@ OTHERS: dict[str, Arm] = {"default": Default(), "robust": Robust(), "none": Noth
 
 
 def _limit(cover: Cover, method: Method) -> int:
-    return adaptive.capacity_of(cover, method.carrier(cover.file), method, None).payload - 1  # one byte tells the kind
+    capacity = adaptive.capacity_of(cover, method.carrier(cover.file), method, None)
+    return replace(capacity, limit=capacity.method_limit).payload - 1  # one byte tells the kind
 
 
 def _timed(hide: Callable[[bytes, Key], Stego], secret: bytes, random: Random) -> Embedding:

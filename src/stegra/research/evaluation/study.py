@@ -10,7 +10,7 @@ from stegra.support.fields import check, setting
 class Study:
     grey_256: bool = setting(False, "Make every image grey and 256 × 256 first, as the DCT paper does.")
     quality: int = setting(0, "Save every image as a JPEG of this quality first.", least=0)
-    of_limit: bool = setting(False, "Count each rate as a share of the cover's default limit: 1 fills it.")
+    of_limit: bool = setting(False, "Count each rate as a multiple of the payload that should give 65% detection.")
     steps: int = setting(
         0, "Train each network for this many steps on each fold, and not for its usual number.", least=0
     )

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -86,13 +87,9 @@ class BuiltInNetwork(Detector):
         return replace(self, steps=steps)
 
     def scores(self, pairs: Sequence[EvidencePair], scenes: np.ndarray, seed: int) -> np.ndarray:
-        import torch
-
         from stegra.research.training import fine_tuning
 
-        with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(seed)
-            module = self._module(channels=len(pairs[0][0]))
+        module = fine_tuning.seeded(partial(self._module, channels=len(pairs[0][0])), seed)
         return fine_tuning.cross_validated_scores(module, pairs, scenes, self.steps, seed, is_fresh=True)
 
     @abstractmethod

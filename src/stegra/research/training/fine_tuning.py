@@ -1,7 +1,7 @@
 """Train a detector's network on pairs of a cover and its stego image."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import torch
@@ -35,6 +35,13 @@ def cross_validated_scores(
             every = np.array([[float(_log_odds(model, torch.tensor(image[None]))) for image in pair] for pair in pairs])
         scores[test] = every[test] - np.median(every[training])
     return scores
+
+
+def seeded(make: Callable[[], nn.Module], seed: int) -> nn.Module:
+    """A network whose random weights depend on the seed alone."""
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(seed)
+        return make()
 
 
 def optimiser_for(model: nn.Module, peak: float) -> torch.optim.Optimizer:
