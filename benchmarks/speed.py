@@ -2,9 +2,9 @@
 
     python benchmarks/speed.py [PART...] [--sizes 256,2,12,50] [--photo JPEG] [--pystc PYTHON]
 
-The parts are photo, parts, verbs, methods and folder; all of them by default. Times are the least of a few runs, and
-memory is the peak of a whole command. --photo is a camera's JPEG to measure on, and to tile the other covers from.
---pystc is an interpreter that has pystcstego, which needs Python 3.12.
+The parts are photo, limit, parts, verbs, methods and folder; all of them by default. Times are the least of a few
+runs, and memory is the peak of a whole command. --photo is a camera's JPEG to measure on, and to tile the other covers
+from. --pystc is an interpreter that has pystcstego, which needs Python 3.12.
 """
 
 import base64
@@ -100,10 +100,13 @@ def beside_steghide(photo: Path) -> Iterator[Row]:
             command("steghide extract -sf theirs.jpg -xf back -p x -f -q"),
         )
         ours = (
-            command("stegra hide photo.jpg secret -o ours.jpg --force"),
+            command("stegra hide photo.jpg secret -o ours.jpg --force --max-rate 0.4"),
             command("stegra reveal ours.jpg -o back --force"),
         )
-        calls = call(stegra.hide, "photo.jpg", Path("secret"), PASSPHRASE), call(stegra.reveal, "ours.jpg", PASSPHRASE)
+        calls = (
+            call(stegra.hide, "photo.jpg", Path("secret"), PASSPHRASE, max_rate=0.4),
+            call(stegra.reveal, "ours.jpg", PASSPHRASE),
+        )
         for verb, (peer, _), whole, python in zip(("hide", "reveal"), theirs, ours, calls, strict=True):
             yield {
                 "task": f"{verb} {size // 1000} KB",
@@ -114,6 +117,15 @@ def beside_steghide(photo: Path) -> Iterator[Row]:
                 "of steghide's ": f"{python / peer:.2f}",
             }
     yield {"task": "--help", "command": shown(command("stegra --help")[0])}
+
+
+def at_the_limit(photo: Path) -> Iterator[Row]:
+    shutil.copy(photo, "photo.jpg")
+    size = stegra.capacity("photo.jpg")
+    Path("secret").write_bytes(os.urandom(size))
+    for method, option in (("the default", ""), ("j-uniward", " --method j-uniward")):
+        timed = command(f"stegra hide photo.jpg secret -o ours.jpg --force{option}")
+        yield {"task": f"hide {size // 1000} KB by {method}", "command": shown(*timed)}
 
 
 def verbs(ask: Callable[..., Any], label: str, large: bool) -> Iterator[Row]:
@@ -172,9 +184,11 @@ def each_method(label: str) -> Iterator[Row]:
         file = files.read(Path(cover).read_bytes(), format)
         names = [name for name, method in registry.METHODS.items() if method.suits(file)]
         secret = os.urandom(stegra.capacity(cover) // 4)
-        times = {name: shown(call(stegra.hide, cover, secret, key, name)) for name in names if name != "si-uniward"}
+        times = {
+            name: shown(call(stegra.hide, cover, secret, key, name)) for name in names if not name.startswith("si-")
+        }
         if cover == "cover.png":
-            times["si-uniward"] = shown(call(stegra.hide, cover, secret[: len(secret) // 20], key, format="jpeg"))
+            times["si-balanced"] = shown(call(stegra.hide, cover, secret[: len(secret) // 20], key, format="jpeg"))
         yield {"size": label, "cover": cover[-3:].upper(), **times}
     if label == "256 × 256":
         for method in ("coded", "stegot"):
@@ -200,7 +214,7 @@ def folder(photo: Image.Image) -> Iterator[Row]:
 
 
 @click.command(help=__doc__)
-@click.argument("wanted", nargs=-1, type=click.Choice(["photo", "parts", "verbs", "methods", "folder"]))
+@click.argument("wanted", nargs=-1, type=click.Choice(["photo", "limit", "parts", "verbs", "methods", "folder"]))
 @click.option("--sizes", default=",".join(SIZES))
 @click.option("--photo", type=click.Path(exists=True, resolve_path=True, path_type=Path))
 @click.option("--pystc", default=sys.executable)
@@ -218,6 +232,7 @@ def main(wanted: tuple[str, ...], sizes: str, photo: Path | None, pystc: str) ->
             make_covers(image, (3264, 2448))
         measures = {
             "photo": lambda: beside_steghide(photo or Path("cover.jpg")),
+            "limit": lambda: at_the_limit(photo or Path("cover.jpg")),
             "parts": lambda: parts.beside_references(pystc),
             "verbs": lambda: by_size(lambda label: verbs(ask, label, label.endswith("MP"))),
             "methods": lambda: by_size(each_method),

@@ -43,7 +43,7 @@ def folder(tmp_path, monkeypatch):
     Path("notes").mkdir()
     Path("notes/one.txt").write_text("one")
     folder_of_photos(Path("album"), 2, 96)
-    for name in ("alaska2", "pairs", "photos"):
+    for name in ("alaska2", "pairs", "photos", "cameras-and-photos"):
         Path(name).symlink_to("album")
     folder_of_photos(Path("covers"), 12, 64)
     Path("holidays").mkdir()

@@ -41,16 +41,13 @@ def _as_heic(path: Path, folder: Path) -> None:
     (folder / f"{path.stem}.heic").write_bytes(encoded.getvalue())
 
 
-def _evenly(count: int, first_share: float = 0) -> Callable[[list[Path]], list[Path]]:
-    def choose(paths: list[Path]) -> list[Path]:
-        return [paths[round(index)] for index in np.linspace(int(first_share * len(paths)), len(paths) - 1, count)]
-
-    return choose
-
-
 def _later_half(count: int) -> Callable[[list[Path]], list[Path]]:
     """The first half of a camera's photos served for design and training."""
-    return _evenly(count, 0.5)
+
+    def choose(paths: list[Path]) -> list[Path]:
+        return [paths[round(index)] for index in np.linspace(len(paths) // 2, len(paths) - 1, count)]
+
+    return choose
 
 
 def _unseen(paths: list[Path]) -> list[Path]:
@@ -75,9 +72,6 @@ class Covers:
                 self.make(path, folder)
         return folder
 
-
-HELD_OUT = "boruszyn"
-"""The camera that took no part in any design, training or calibration."""
 
 _BY_SRNET = {"detectors": ("srnet",), "options": {"steps": 700}}
 
@@ -144,12 +138,9 @@ SETS = {
 }
 
 AT_THE_LIMIT = {
-    "canon-a3300": Covers(
-        HELD_OUT, {"default": (1, 2.5), "j-uniward": (1, 2.5)}, _evenly(20), options={"of_limit": True}
-    ),
-    "canon-a3300-lossless": Covers(HELD_OUT, {"default": (1,)}, list, _shrunk, _FOR_COLOUR, {"of_limit": True}),
+    "canon-a3300": Covers("boruszyn", {"default": (1, 2.5), "j-uniward": (1, 2.5)}, options={"of_limit": True}),
 }
-"""Measured once the limit is calibrated. Each rate is a multiple of the method's limit."""
+"""This camera takes no part in design, training or calibration. Each rate is a multiple of the method's limit."""
 
 BY_SRNET = {
     "canon-sx260-1mp-srnet": replace(
