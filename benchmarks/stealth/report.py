@@ -56,6 +56,7 @@ def print_detection(out: Path) -> None:
             print(
                 f"{path.parent.name}, {path.stem} at {run.rate:g}, median {np.median(run.bytes):,.0f} bytes: "
                 f"{ndtr(deflection / 2):.1%} by {detector}; {counted} by {by_count}"
+                f"; PSNR {run.psnr:.2f}, SSIM {run.ssim:.5f}"
             )
 
 

@@ -20,6 +20,8 @@ class Run:
     bytes: np.ndarray
     scores: dict[str, np.ndarray]
     """Each detector's [images, (cover, stego)]."""
+    psnr: float
+    ssim: float
 
     def deflections(self, weights: np.ndarray) -> dict[str, np.ndarray]:
         """Each detector's, for each row of weights on the images: the shift of a unit Gaussian that has its AUC.
@@ -66,4 +68,5 @@ def _run(rate: float, rows: list[dict]) -> Run:
     scores = {
         name: np.array([(row[f"cover_score_{name}"], row[f"stego_score_{name}"]) for row in rows]) for name in detectors
     }
-    return Run(rate, [row["image"] for row in rows], np.array([row["bytes"] for row in rows]), scores)
+    psnr, ssim = (float(np.mean([row[name] for row in rows])) for name in ("psnr", "ssim"))
+    return Run(rate, [row["image"] for row in rows], np.array([row["bytes"] for row in rows]), scores, psnr, ssim)

@@ -115,10 +115,12 @@ def embed_checked(
     carrier: Carrier, plans: Iterable[Plan], payload: bytes, locks: Iterator[Lock]
 ) -> tuple[bytes, np.ndarray]:
     """The finished file and its numbers, from the first plan whose file gives the payload back."""
-    for plan, lock in zip(plans, locks, strict=False):
+    for plan in plans:
+        lock = next(locks)
         with suppress(ForbiddenChangeError, UnreachableError, NoMessageError):
             log.info("embedding")
             numbers = envelope.embed(carrier, plan, payload, lock)
+            del plan  # its costs are the largest arrays, and writing needs memory too
             log.info("writing the image")
             data = carrier.write(numbers)
             log.info("reading the message back")

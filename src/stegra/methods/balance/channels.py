@@ -13,6 +13,8 @@ from stegra.imaging import dct
 MARGIN = 4
 """Pixels round a block that its energies depend on."""
 
+_INSIDE = np.s_[MARGIN:-MARGIN, MARGIN:-MARGIN]
+_PIXEL_STEP = 2.2  # tuned: a change of one level moves the differences more than a JPEG step of one does
 _ROWS = 8  # of blocks, decoded at a time
 _MODES = dct.inverse(np.eye(64).reshape(64, 8, 8)).reshape(64, 64)
 
@@ -45,17 +47,25 @@ def of(carrier: Carrier, costs: Costs, index: int) -> Channel:
     if isinstance(carrier, Coefficients):
         coefficients, table = carrier.cost_arguments()[index]
         patterns = _MODES * table.reshape(64, 1).astype(np.float32)
-        picture = np.empty((8 * len(coefficients), 8 * coefficients.shape[1]), np.float32)
+        picture = _blank(8 * len(coefficients), 8 * coefficients.shape[1])
         for top in range(0, len(coefficients), _ROWS):
             strip = coefficients[top : top + _ROWS]
             pixels = strip.reshape(-1, 64).astype(np.float32) @ patterns
-            dct.to_blocks(picture)[top : top + _ROWS] = pixels.reshape(strip.shape)
+            dct.to_blocks(picture[_INSIDE])[top : top + _ROWS] = pixels.reshape(strip.shape)
         up, down = (carrier.grids(flat)[index] for flat in (costs.up, costs.down))
-        return Channel(up, down, _with_margin(picture), float(table.mean()), patterns, coefficients)
+        return Channel(up, down, _mirrored(picture), float(table.mean()), patterns, coefficients)
     assert isinstance(carrier, Pixels)
     up, down = (dct.to_blocks(carrier.grids(flat)[0][..., index]) for flat in (costs.up, costs.down))
-    return Channel(up, down, _with_margin(carrier.picture(index)), step=2.2)
+    return Channel(up, down, np.pad(carrier.picture(index), MARGIN, "symmetric"), _PIXEL_STEP)
 
 
-def _with_margin(picture: np.ndarray) -> np.ndarray:
-    return np.pad(picture, MARGIN, "symmetric")
+def _blank(height: int, width: int) -> np.ndarray:
+    return np.empty((height + 2 * MARGIN, width + 2 * MARGIN), np.float32)
+
+
+def _mirrored(picture: np.ndarray) -> np.ndarray:
+    """Its margin is filled in place, since a copy of a large photo's picture would raise the peak of memory."""
+    for lines in (picture, picture.T):
+        lines[:MARGIN] = lines[MARGIN : 2 * MARGIN][::-1]
+        lines[-MARGIN:] = lines[-2 * MARGIN : -MARGIN][::-1]
+    return picture

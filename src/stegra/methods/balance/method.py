@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import repeat
 
 from stegra.carriers.base import Carrier, Domain
 from stegra.container.layouts import Plan
@@ -25,7 +24,8 @@ class Balanced(Method):
     def plans(self, carrier: Carrier, bits: int) -> Iterator[Plan]:
         """A cover that is nearly as full as the coder allows may have to do without the tilts."""
         base = METHODS["si-uniward"] if self.uses_side_information else hand_made(carrier)
-        yield from repeat(Plan(balanced(carrier, base.costs(carrier), bits, self.uses_side_information)), TRIES)
+        for _ in range(TRIES):  # a second try is rare, so the costs are not kept for it
+            yield Plan(balanced(carrier, base.costs(carrier), bits, self.uses_side_information))
         yield from base.plans(carrier, bits)
 
 

@@ -21,6 +21,7 @@ _CANDIDATES = 8192  # blocks, among which those of the fit are drawn by their ex
 _FITTED = 1536  # blocks, for a channel that takes half of the changes or more
 _FEWEST_FITTED = 384
 _FEWEST_CHANGES = 4  # a channel that expects fewer has no drift to speak of
+_COLUMNS = 2048
 _TILE = (8, 32)  # blocks, whose differences stay in the second-level cache
 
 
@@ -30,17 +31,16 @@ def balanced(carrier: Carrier, costs: Costs, bits: int, has_side_information: bo
     up = np.multiply(costs.up, lambda_, out=costs.up)
     scaled = Costs(up, up.copy() if costs.down is costs.up else np.multiply(costs.down, lambda_, out=costs.down))
 
-    def fit(index: int) -> tuple[Channel, np.ndarray | None]:
+    def balance(index: int) -> None:
         channel = channels.of(carrier, scaled, index)
         if channel.coefficients is not None:
-            histograms = Histograms(channel.coefficients)
-            tilt = histograms.tilt_by_flows if has_side_information else histograms.tilt_by_counts
-            tilt(channel.up, channel.down)
-        return channel, _fitted_weights(channel, bits)
-
-    for channel, tau in parallel_map(fit, range(channels.count(carrier))):
-        if tau is not None:
+            tilt = Histograms.tilt_by_flows if has_side_information else Histograms.tilt_by_counts
+            tilt(Histograms(channel.coefficients), channel.up, channel.down)
+        if (tau := _fitted_weights(channel, bits)) is not None:
             _tilt_by_energies(channel, tau)
+
+    for index in range(channels.count(carrier)):  # one at a time, to bound the memory
+        balance(index)
     return scaled
 
 
@@ -70,11 +70,19 @@ def _fitted_weights(channel: Channel, bits: int) -> np.ndarray | None:
         changes = np.where(draws < rising, np.float32(1), -(draws < changing).astype(np.float32))
         growths.append(energies.growth(changes, weights / boost[:, 0]))
         drift = np.mean(growths[-2:], axis=0) + energies.gradients @ (mean * weights[:, None]).ravel()
-        rooted = energies.gradients * np.sqrt((changing - mean * mean) * weights[:, None]).ravel()
-        stiffness = (rooted @ rooted.T).astype(np.float64)
+        stiffness = _gram(energies.gradients, ((changing - mean * mean) * weights[:, None]).ravel())
         ridge = _RIDGE * np.diag(stiffness.diagonal() + 1e-3 * stiffness.diagonal().mean() + 1e-20)
         tau += np.linalg.solve(stiffness + ridge, drift)
     return tau
+
+
+def _gram(rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Σ w g_j g_k over the columns, a cache's worth at a time."""
+    total = np.zeros((len(rows), len(rows)))
+    for first in range(0, len(weights), _COLUMNS):
+        rooted = rows[:, first : first + _COLUMNS] * np.sqrt(weights[first : first + _COLUMNS])
+        total += rooted @ rooted.T
+    return total
 
 
 def _sample(channel: Channel, bits: int, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
