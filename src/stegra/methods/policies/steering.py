@@ -105,12 +105,13 @@ class Learned(Method):
         return Learned(ablation=text) if text == "untrained" else super().variant(text)
 
     def plans(self, carrier: Carrier, bits: int) -> Iterator[Plan]:
-        """A cover too narrow or too full for four lattices falls back on the costs as they are."""
+        """A cover too narrow or too full for four lattices falls back on unsteered, and then on hand-made, costs."""
         kind = TERMS[carrier.domain].kind
         actor = network.Actor.untrained(SIZES) if self.ablation else network.trained(self.weights, kind)
         steering = Steering(carrier, bits, bool(self.ablation or actor.facts.get("steers_balanced")))
         yield from 2 * [steering.plan(actor(steering.states))]
         yield from 5 * [Plan(steering.costs)]
+        yield from hand_made(carrier).plans(carrier, bits)
 
 
 LEARNED = Learned()
