@@ -22,7 +22,7 @@ def varied_cover(random):
     return saved(image, "JPEG", quality=int(random.integers(20, 101)), progressive=bool(random.integers(2)))
 
 
-@pytest.mark.parametrize("batch", range(4))
+@pytest.mark.parametrize("batch", range(10))
 def test_what_capacity_promises_fits_and_all_else_is_exact_or_refused(batch):
     for seed in range(200 * batch, 200 * batch + 200):
         random = np.random.default_rng(seed)
