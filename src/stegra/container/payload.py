@@ -36,6 +36,8 @@ class Secret:
 
     kind: Kind
     content: bytes
+    damaged: bool = False
+    """Only a StegOT picture can be: its image was edited after hiding. Any other secret is exact, or is not found."""
 
     def __repr__(self) -> str:
         return f"<Secret: {self.kind.name.lower()}, {len(self.content):,} bytes>"
