@@ -36,6 +36,7 @@ class Hit:
     """What was written, into `folder`."""
     folder: Path | None = None
     error: StegoError | None = None
+    damaged: bool = False
 
     @property
     def lacks_parts(self) -> bool:
@@ -49,7 +50,7 @@ class Hit:
             row |= {"parts": self.error.found, "needed": self.error.needed}
         if self.error:
             return row | batches.failure(self.error)
-        return row | {"kind": self.kind, "contents": self.contents, "files": self.files}
+        return row | {"kind": self.kind, "contents": self.contents, "files": self.files, "damaged": self.damaged}
 
 
 @dataclass
@@ -92,6 +93,7 @@ def search(
                 return
             hit.kind = secret.kind.name.lower()
             hit.contents = secret.listing()
+            hit.damaged = secret.damaged
             if out and may_write:
                 hit.folder = out / hit.images[0].relative_to(folder)
                 try:
@@ -138,7 +140,7 @@ def _held_by(credential: Credential, weights: str | None, data: bytes) -> Secret
     scheme, message = revealing.find(data, credential)
     if scheme is ALBUM:
         return Part.unpack(message.payload)
-    return revealing.as_secret(scheme.reveal(message, Path(weights) if weights else None))
+    return revealing.as_secret(scheme, message, weights)
 
 
 def _joined(held: dict[Path, Part]) -> list[tuple[Hit, Secret | StegoError]]:

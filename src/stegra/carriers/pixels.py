@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from stegra.carriers.base import Carrier, Domain
+from stegra.imaging import dct
 from stegra.imaging.formats.bitmap import Bitmap
 from stegra.imaging.planes import Plane
 from stegra.imaging.texture import TEXTURED, hill
@@ -56,6 +57,12 @@ class Pixels(Carrier):
 
     def nominal_units(self) -> int:
         return self.file.colour.size
+
+    def whole_patches(self) -> np.ndarray:
+        """The numbers, row by row, of the whole 8×8 blocks that have no fully transparent pixel."""
+        if self.clear is None:
+            return np.arange((self.planes.shape[0] // 8) * (self.planes.shape[1] // 8))
+        return np.flatnonzero(~dct.to_blocks(self.clear).any(axis=(2, 3)))
 
     def wet_pixels(self) -> np.ndarray | None:
         """[height, width]: the transparent pixels, and those that a change could turn into the transparent colour."""

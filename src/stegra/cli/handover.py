@@ -18,6 +18,11 @@ def is_printed(secret: "Secret", out: str | None) -> bool:
     return out == STANDARD_STREAM or (out is None and not secret.files)
 
 
+def warn_of_damage(image: str) -> None:
+    """Even with --quiet: the result is not what was hidden."""
+    console.say(f"warning: the picture is damaged, since {image} was edited after hiding.", err=True)
+
+
 def hand_over(secret: "Secret", out: str | None, force: bool, as_json: bool) -> dict[str, Any]:
     """Print it or write it. With `as_json` nothing is said, and the caller reports the facts that this gives."""
     facts = {"kind": secret.kind.name.lower()}

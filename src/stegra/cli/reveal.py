@@ -73,5 +73,7 @@ def reveal(
             console.say(line)
     else:
         facts = handover.hand_over(secret, out, force, as_json)
+    if secret.damaged:
+        handover.warn_of_damage("the image")
     if as_json:
-        console.report(facts)
+        console.report(facts | {"damaged": secret.damaged})

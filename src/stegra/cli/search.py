@@ -48,6 +48,8 @@ def _describe(findings: "Findings", only_list: bool, err: bool) -> None:
         if hit.files:
             tell(f"  Written into {hit.folder}", err)
     for hit in findings.hits:
+        if hit.damaged:
+            handover.warn_of_damage(_images(hit))
         if hit.lacks_parts and findings.revealed:
             console.say(f"warning: {_images(hit)}: {hit.error}.", err=True)
     unreadable = {image: error for image, error in findings.misses.items() if not isinstance(error, NoMessageError)}

@@ -15,8 +15,8 @@ from stegra.support import extras
 def train() -> None:
     """Train a policy, StegOT or Xu-Net on a folder of photos.
 
-    Run again after an interruption, training goes on where it stopped. With more --steps or --episodes, it goes
-    further. For several GPUs or machines, start it with `accelerate launch -m stegra train ...` or
+    Run again after an interruption, training goes on where it stopped. With more --steps, --episodes or
+    --minutes, it goes further. For several GPUs or machines, start it with `accelerate launch -m stegra train ...` or
     `torchrun -m stegra train ...`.
 
     \b

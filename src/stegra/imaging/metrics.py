@@ -11,8 +11,14 @@ from stegra.support.threads import parallel_map
 LUMA = np.array([65.481, 128.553, 24.966]) / 255
 """BT.601 studio-range Y without its offset of 16, as the StegOT paper measures it."""
 
-COLOUR_METRIC = (np.eye(3) + 6 * np.outer(LUMA, LUMA) / (LUMA @ LUMA)) / 3
-"""What the picture methods minimise: an error counts in RGB, and again in luma, where the eye looks."""
+
+def colour_metric(luma_weight: float) -> np.ndarray:
+    """[3, 3], for a pixel's error: it counts in RGB, and so many times more in luma, where the eye looks."""
+    return (np.eye(3) + luma_weight * np.outer(LUMA, LUMA) / (LUMA @ LUMA)) / 3
+
+
+COLOUR_METRIC = colour_metric(6)
+"""What the coded pictures minimise."""
 
 _WINDOW = 7
 _STRIP = 128  # rows at a time, so that a large image needs little memory

@@ -16,6 +16,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from stegra.errors import StegoError
+from stegra.nets.devices import best_device
 
 _BACKBONE = "timm/vgg16.tv_in1k"
 _STAGES = ((0, 2), (5, 7), (10, 12, 14), (17, 19, 21), (24, 26, 28))  # the convolutions, by torchvision's numbers
@@ -39,14 +40,14 @@ def backbone_path() -> str:
 
 @cache
 def _backbone() -> dict[str, Tensor]:
-    with safe_open(backbone_path(), "pt") as file:
+    with safe_open(backbone_path(), "pt", device=best_device().type) as file:
         return {name: file.get_tensor(name) for name in file.keys() if name.startswith("features.")}  # noqa: SIM118
 
 
 @cache
 def _heads() -> list[Tensor]:
     path = distribution("torchmetrics").locate_file("torchmetrics/functional/image/lpips_models/vgg.pth")
-    heads = torch.load(str(path), map_location="cpu", weights_only=True)
+    heads = torch.load(str(path), map_location=best_device(), weights_only=True)
     return [heads[f"lin{stage}.model.1.weight"] for stage in range(len(_STAGES))]
 
 
@@ -61,7 +62,8 @@ def lpips(a: np.ndarray, b: np.ndarray) -> float:
 
 def _distance(pair: np.ndarray) -> float:
     backbone, heads = _backbone(), _heads()
-    x, total = ((torch.from_numpy(pair).float() / 255 - _MEAN) / _DEVIATION).permute(0, 3, 1, 2), 0.0
+    x = ((torch.from_numpy(pair).float() / 255 - _MEAN) / _DEVIATION).permute(0, 3, 1, 2).to(best_device())
+    total = 0.0
     for stage, (layers, head) in enumerate(zip(_STAGES, heads, strict=True)):
         x = functional.max_pool2d(x, 2) if stage else x
         for layer in layers:

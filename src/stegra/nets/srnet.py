@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from stegra.imaging.planes import KB
+from stegra.nets.devices import full_precision
 
 
 def _convolution(inputs: int, outputs: int, size: int = 3) -> nn.Sequential:
@@ -63,5 +64,6 @@ class SRNet(nn.Module):
     def forward(self, images: Tensor) -> Tensor:
         """[batch, channels, height, width] on 0–255 -> the log-odds of stego [batch]."""
         padded = nn.functional.pad(images - 128, (1, 1, 1, 1), "reflect")
-        residuals = nn.functional.conv2d(padded, self.high_pass, groups=len(self.high_pass)).asinh()
+        with full_precision(images):
+            residuals = nn.functional.conv2d(padded, self.high_pass, groups=len(self.high_pass)).asinh()
         return self.odds(self.layers(residuals.contiguous(memory_format=torch.channels_last)).mean((2, 3)))[:, 0]

@@ -8,7 +8,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from stegra.imaging.planes import KV
-from stegra.nets import from_arrays, to_arrays
+from stegra.nets import from_arrays, in_half_precision
+from stegra.nets.devices import full_precision
 from stegra.support.checkpoints import Checkpoint
 
 _GROUPS = ((1, 8, 5), (8, 16, 5), (16, 32, 1), (32, 64, 1), (64, 128, 1))  # channels in, channels out, kernel
@@ -26,7 +27,8 @@ class XuNet(nn.Module):
 
     def forward(self, images: Tensor) -> Tensor:
         """Grey images [batch, 1, height, width] on 0–255 -> the log-odds of stego [batch]."""
-        x = functional.conv2d(functional.pad(images.float() - 128, (2, 2, 2, 2), "reflect"), self.high_pass)
+        with full_precision(images):
+            x = functional.conv2d(functional.pad(images.float() - 128, (2, 2, 2, 2), "reflect"), self.high_pass)
         for index, (convolution, norm) in enumerate(zip(self.convolutions, self.norms, strict=True)):
             x = convolution(x).contiguous(memory_format=torch.channels_last)
             x = norm(x.abs() if index == 0 else x)
@@ -41,7 +43,7 @@ class XuNet(nn.Module):
         return float(self.eval()(torch.tensor(image.transpose(2, 0, 1)[:, None], device=self.high_pass.device)).mean())
 
     def checkpoint(self) -> Checkpoint:
-        return Checkpoint("xunet", to_arrays(self), {})
+        return Checkpoint("xunet", in_half_precision(self), {})
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "XuNet":

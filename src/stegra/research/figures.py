@@ -69,7 +69,7 @@ def curves(runs: Mapping[str, Rows], names: Sequence[str] = ()) -> bytes:
     names = names or list(
         dict.fromkeys(name for rows in runs.values() for row in rows for name in row if name != "step")
     )
-    figure, axes = grid(len(names), 3)
+    figure, axes = grid(len(names), 2 if len(names) == 4 else 3)
     for panel, name in zip(axes, names, strict=True):
         for label, rows in runs.items():
             points = [(row["step"], row[name]) for row in rows if name in row]

@@ -26,6 +26,7 @@ class Message:
     """The image's own."""
     file: ImageFile | None = None
     """What it was found in, if that can be read as whole numbers."""
+    is_damaged: bool = False
 
 
 @dataclass(frozen=True)
@@ -36,20 +37,23 @@ class Search:
     credential: Credential
     in_envelope: Message | None
     """Several schemes use the envelope, so it is opened once for all of them."""
+    file: ImageFile | None
+    """If it can be read as whole numbers, and the credential can reveal."""
     is_quick: bool = False
     """Whether a scheme may give up on a test that needs no key. Only a message that is all but lost fails it."""
 
     @classmethod
     def of(cls, data: bytes, credential: Credential, is_quick: bool = False) -> "Search":
         kind = files.kind_of(data)
-        if kind.is_rewritable and credentials.can_reveal(credential):
-            file = files.read(data, kind.format)
-            key_search = locks.key_search(credential)
-            for domain in carriers.domains(file):
-                with suppress(NoMessageError):
-                    payload, key = envelope.extract(carriers.of(file, domain), key_search)
-                    return cls(data, credential, Message(payload, key, file))
-        return cls(data, credential, None, is_quick)
+        if not kind.is_rewritable or not credentials.can_reveal(credential):
+            return cls(data, credential, None, None, is_quick)
+        file = files.read(data, kind.format)
+        key_search = locks.key_search(credential)
+        for domain in carriers.domains(file):
+            with suppress(NoMessageError):
+                payload, key = envelope.extract(carriers.of(file, domain), key_search)
+                return cls(data, credential, Message(payload, key, file), file)
+        return cls(data, credential, None, file, is_quick)
 
 
 class Scheme(ABC):

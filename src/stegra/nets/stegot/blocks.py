@@ -19,9 +19,9 @@ def ungroup(x: Tensor, side: int) -> Tensor:
     return x.reshape(batch, height, width, side, -1).transpose(2, 3).reshape(batch, height * side, width * side, -1)
 
 
-class Depthwise(nn.Conv2d):
-    def __init__(self, channels: int) -> None:
-        super().__init__(channels, channels, 3, padding=1, groups=channels)
+class Convolution(nn.Conv2d):
+    def __init__(self, inputs: int, outputs: int, groups: int = 1) -> None:
+        super().__init__(inputs, outputs, 3, padding=1, groups=groups)
 
     def forward(self, x: Tensor) -> Tensor:
         return super().forward(x.permute(0, 3, 1, 2)).permute(0, 2, 3, 1)
@@ -77,7 +77,7 @@ class Stage(nn.Module):
         super().__init__()
         window = side // 2 if is_bridge else min(WINDOW, side // 2)
         self.channel_mlp = GatedChannelMlp(channels)
-        self.position = Depthwise(4 * channels) if is_bridge else None
+        self.position = Convolution(4 * channels, 4 * channels, groups=4 * channels) if is_bridge else None
         self.attention = nn.Sequential(
             Attention(4 * channels, window, False, expansion),
             Attention(4 * channels, window, window < side // 2, expansion),

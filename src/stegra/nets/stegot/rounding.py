@@ -5,6 +5,8 @@ one, and those still to come make up for each error (Babai's nearest plane, in t
 """
 
 import numpy as np
+import torch
+from torch import Tensor
 
 from stegra.support.compiling import kernel
 from stegra.support.threads import parallel_map
@@ -14,13 +16,30 @@ _BATCH = 512
 _TRIES = 16
 
 
+def simulated_errors(metric: Tensor, patches: int) -> Tensor:
+    """Errors as a `Rounder` makes them where nothing clips, drawn on the metric's device: [batch, patches, 192].
+
+    Each sample's own error is uniform, and the feedback passes it on to the samples still to come.
+    """
+    feedback = _feedback(metric)[0]
+    own = torch.rand(len(metric), patches, 192, device=metric.device) - 0.5
+    errors = torch.linalg.solve_triangular(feedback, own, upper=False, left=False, unitriangular=True)
+    return errors[..., torch.from_numpy(_ORDER.argsort()).to(metric.device)]
+
+
+def _feedback(metric: Tensor) -> tuple[Tensor, Tensor]:
+    """The metric as L D Lᵀ, in the order of rounding: L below its diagonal of ones, and D."""
+    order = torch.from_numpy(_ORDER).to(metric.device)
+    root = torch.linalg.cholesky_ex(metric[..., order[:, None], order]).L
+    diagonal = root.diagonal(dim1=-2, dim2=-1)
+    return (root / diagonal[..., None, :]).tril(-1), diagonal.square()
+
+
 class Rounder:
-    def __init__(self, metric: np.ndarray, harmless: np.ndarray) -> None:
-        """`metric` [192, 192] weighs an error. `harmless` [192, 192] projects onto what the revealer ignores."""
-        root = np.linalg.cholesky(metric[np.ix_(_ORDER, _ORDER)].astype(np.float64))
-        self._weights = np.square(np.diag(root)).astype(np.float32)
-        self._feedback = np.tril(root / np.diag(root), -1).astype(np.float32)
-        self._harmless = np.ascontiguousarray(harmless[np.ix_(_ORDER, _ORDER)], np.float32)
+    def __init__(self, metric: Tensor, harmless: Tensor) -> None:
+        """`metric` [192, 192] weighs an error. `harmless` [192, 192] projects onto what no reader looks at."""
+        self._feedback, self._weights = (part.float().contiguous().numpy() for part in _feedback(metric.double()))
+        self._harmless = np.ascontiguousarray(harmless.numpy()[np.ix_(_ORDER, _ORDER)], np.float32)
 
     def __call__(self, patches: np.ndarray) -> np.ndarray:
         """float32 [patches, 192] -> uint8 [patches, 192]."""

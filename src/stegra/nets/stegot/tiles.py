@@ -1,18 +1,33 @@
 """Run StegOT on images of any size. Tiles overlap, and each keeps only its middle, so that no seam shows."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import product
+from typing import Protocol
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from stegra.nets.stegot import mending, scramble
 from stegra.nets.stegot.blocks import group, ungroup
-from stegra.nets.stegot.model import PATCH, SLOTS, Scramble, StegOT
+from stegra.nets.stegot.model import PATCH, StegOT
+from stegra.nets.stegot.rounding import Rounder
+from stegra.nets.stegot.scramble import Scramble
 from stegra.nets.stegot.unet import TILE
 
 _OVERLAP = 4  # patches
 _BATCH = 16_384  # patches
+
+
+class Marks(Protocol):
+    """Readings that some stego patches must have for a reader who knows no model."""
+
+    @property
+    def patterns(self) -> np.ndarray:
+        """[192, k]: a patch's readings are its samples times these."""
+
+    def shortfalls(self, places: np.ndarray, readings: np.ndarray) -> np.ndarray:
+        """What to add to the readings [n, k] of the patches with these numbers [n]."""
 
 
 def patches(pixels: np.ndarray) -> Tensor:
@@ -22,50 +37,90 @@ def patches(pixels: np.ndarray) -> Tensor:
 
 @torch.inference_mode()
 def conceal(
-    model: StegOT, cover: np.ndarray, usable: np.ndarray, secret: np.ndarray, key: bytes, bypass: bool = False
+    model: StegOT,
+    cover: np.ndarray,
+    usable: np.ndarray,
+    secret: np.ndarray,
+    key: bytes,
+    bypass: bool = False,
+    marks: Marks | None = None,
 ) -> np.ndarray:
     """The stego's pixels. `usable` lists the cover's patches that may change, and is no shorter than the secret."""
     under, hidden = patches(cover), patches(secret)
-    rows, columns = (
-        np.arange(have) * total // have for have, total in zip(hidden.shape[:2], under.shape[:2], strict=True)
-    )
-    payload = torch.empty(*hidden.shape[:2], SLOTS)
+    flat, places = under.view(-1, PATCH), torch.from_numpy(usable)
+    count = hidden.shape[0] * hidden.shape[1]
+    hosts = places[:count].view(hidden.shape[:2])
+    payload = torch.empty(*hidden.shape[:2], model.slots)
+    _by_tiles(lambda y, x: model.payload(flat[hosts[y][:, x]][None].float(), _tile(hidden, y, x), bypass)[0], payload)
 
-    def of_tile(y: np.ndarray, x: np.ndarray) -> Tensor:
-        return model.payload(_tile(under, rows[y], columns[x]), _tile(hidden, y, x), bypass)[0]
-
-    _by_tiles(of_tile, payload)
-    flat, batches = under.view(-1, PATCH), torch.from_numpy(usable).split(_BATCH)
-    scramble = Scramble(key, payload.shape[0] * payload.shape[1], len(usable))
-    slots = scramble.put(payload.view(-1, SLOTS), _slots(model, under, usable))
-    for batch, wanted in zip(batches, slots.split(_BATCH), strict=True):
-        flat[batch] = torch.from_numpy(model.fixed_rounder(model.filled(flat[batch].float(), wanted).numpy()))
+    sent = payload.view(count, -1)
+    slots = _slots(model, under, usable)
+    for some, shuffle in _scrambles(model, key, count, len(usable)):
+        shuffle.put(sent[:, some], slots[:, some])
+    finish = _finishing(model.rounding_metric(sent[None, :: -(-count // _BATCH)])[0], model.unread(), marks)
+    for batch, wanted in zip(places.split(_BATCH), slots.split(_BATCH), strict=True):
+        flat[batch] = torch.from_numpy(finish(batch.numpy(), model.filled(flat[batch].float(), wanted).numpy()))
     stego = cover.copy()
     stego[: 8 * len(under), : 8 * under.shape[1]] = ungroup(under[None], 8)[0].numpy()
     return stego
 
 
-@torch.inference_mode()
-def received(model: StegOT, stego: np.ndarray, usable: np.ndarray, grid: tuple[int, int], key: bytes) -> Tensor:
-    """The payload of a secret with this grid of patches: [rows, columns, SLOTS]."""
-    slots = _slots(model, patches(stego), usable)
-    return Scramble(key, grid[0] * grid[1], len(usable)).take(slots).reshape(*grid, SLOTS)
+def _finishing(metric: Tensor, unread: Tensor, marks: Marks | None) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
+    """(the patches' numbers, their exact samples) -> whole samples that bear the marks."""
+    if marks is None:
+        rounder = Rounder(metric, unread)
+        return lambda places, exact: rounder(exact)
+    patterns = torch.from_numpy(marks.patterns)
+    cheapest = _moves(torch.linalg.inv(metric.double()).float(), patterns).numpy()
+    rounder = Rounder(metric, unread - unread @ patterns @ _moves(unread, patterns))
+    return lambda places, exact: rounder(exact + marks.shortfalls(places, exact @ marks.patterns) @ cheapest)
+
+
+def _moves(freedom: Tensor, patterns: Tensor) -> Tensor:
+    """[k, 192]: the least changes that raise one reading by 1 and keep the rest, if `freedom` is the inverse metric."""
+    return torch.linalg.solve(patterns.T @ freedom @ patterns, patterns.T @ freedom)
 
 
 @torch.inference_mode()
 def recover(
-    model: StegOT, stego: np.ndarray, usable: np.ndarray, grid: tuple[int, int], key: bytes, bypass: bool = False
+    model: StegOT,
+    stego: np.ndarray,
+    usable: np.ndarray,
+    grid: tuple[int, int],
+    key: bytes,
+    bypass: bool = False,
+    is_damaged: bool = False,
 ) -> np.ndarray:
-    payload, secret = received(model, stego, usable, grid, key), torch.empty(*grid, PATCH, dtype=torch.uint8)
+    """The pixels of a secret with this grid of patches."""
+    payload = _received(model, _slots(model, patches(stego), usable), grid, key, is_damaged and model.has_shortcut)
+    secret = torch.empty(*grid, PATCH, dtype=torch.uint8)
     _by_tiles(lambda y, x: model.restore(_tile(payload, y, x), bypass)[0].nan_to_num().round().clamp(0, 255), secret)
     return ungroup(secret[None], 8)[0].numpy()
 
 
+def _received(model: StegOT, slots: Tensor, grid: tuple[int, int], key: bytes, mend: bool) -> Tensor:
+    """[usable patches, slots] -> [rows, columns, slots]."""
+    payload = torch.empty(*grid, model.slots)
+    intact = mending.intact(slots) if mend else None
+    for some, shuffle in _scrambles(model, key, grid[0] * grid[1], len(slots)):
+        taken = shuffle.take(slots[:, some]).view(*grid, -1)
+        payload[..., some] = (
+            taken if intact is None else mending.mended(taken, intact[shuffle.places].view(taken.shape))
+        )
+    return payload
+
+
+def _scrambles(model: StegOT, key: bytes, secret_patches: int, cover_patches: int) -> Iterable[tuple[slice, Scramble]]:
+    if model.has_shortcut:
+        return scramble.keyed(key, secret_patches, cover_patches, model.slots)
+    return [(slice(None), Scramble.none(torch.empty(secret_patches, model.slots)))]
+
+
 def _slots(model: StegOT, image: Tensor, usable: np.ndarray) -> Tensor:
-    """[rows, columns, 192] -> [usable patches, SLOTS]."""
-    slots = torch.empty(len(usable), SLOTS)
+    """[rows, columns, 192] -> [usable patches, slots]."""
+    slots = torch.empty(len(usable), model.slots)
     for batch, out in zip(torch.from_numpy(usable).split(_BATCH), slots.split(_BATCH), strict=True):
-        out[:] = model.slots(image.view(-1, PATCH)[batch].float())
+        out[:] = model.read(image.view(-1, PATCH)[batch].float())
     return slots
 
 
@@ -99,4 +154,7 @@ def latents(model: StegOT, cover: np.ndarray, secret: np.ndarray) -> dict[str, n
     before = model.payload(patches(tile[0])[None].float(), patches(tile[1])[None].float())[1]
     if before is None or model.hider.mcot is None:
         return {}
-    return {"latent before": before.numpy(), "latent after": model.hider.mcot(before).numpy()}
+    return {
+        "latent before": before.numpy(),
+        "latent after": model.hider.mcot(before.to(model.hider.device)).cpu().numpy(),
+    }

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
+from stegra.nets.devices import full_precision
 from stegra.nets.stegot.blocks import Stage, group, ungroup
 from stegra.nets.stegot.transport import Mcot
 
@@ -25,11 +26,13 @@ PRESETS = {"small": Size(2, (24, 24, 24, 24, 24), 2), "paper": Size(8, (8, 16, 3
 
 
 class UNet(nn.Module):
-    def __init__(self, inputs: int, outputs: int, size: Size, mcot: bool) -> None:
+    def __init__(self, stem: nn.Module, head: nn.Module, size: Size, mcot: bool, per_patch: bool) -> None:
+        """The stem and the head work on whole patches, or else on the first stage's positions."""
         super().__init__()
-        self.positions, widths = size.positions, size.widths
-        sides, flat = [TILE * size.positions >> level for level in range(5)], widths[0] * size.positions**2
-        self.stem, self.head = nn.Linear(inputs, flat), nn.Linear(flat, outputs)
+        self.stem, self.head = stem, head
+        self._grouped = size.positions if per_patch else 1
+        widths = size.widths
+        sides = [TILE * size.positions >> level for level in range(5)]
         self.encoder = nn.ModuleList(Stage(widths[i], sides[i], size.expansion) for i in range(4))
         self.down = nn.ModuleList(nn.Linear(4 * widths[i], widths[i + 1]) for i in range(4))
         self.bridge = Stage(widths[4], sides[4], size.expansion, is_bridge=True)
@@ -37,15 +40,18 @@ class UNet(nn.Module):
         self.join = nn.ModuleList(nn.Linear(2 * widths[i], widths[i]) for i in range(4))
         self.decoder = nn.ModuleList(Stage(widths[i], sides[i], size.expansion) for i in range(4))
         self.mcot = Mcot(widths[4]) if mcot else None
-        with torch.no_grad():  # no correction at first, and the skips pass straight through
-            self.head.weight.zero_()
-            self.head.bias.zero_()
+        with torch.no_grad():  # at first the skips pass straight through
             for join, width in zip(self.join, widths, strict=False):
                 join.get_parameter("weight").mul_(0.3).add_(torch.eye(width, 2 * width))
 
-    def forward(self, patches: Tensor) -> tuple[Tensor, Tensor]:
-        """[batch, TILE, TILE, inputs] -> [batch, TILE, TILE, outputs], and the latent before transport."""
-        x, skips = ungroup(self.stem(patches), self.positions), []
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
+    def forward(self, inputs: Tensor) -> tuple[Tensor, Tensor]:
+        """One tile, channels last -> the outputs and the latent before transport, on the inputs' device."""
+        x = ungroup(self.stem(inputs.to(self.device)), self._grouped)
+        skips = []
         for stage, down in zip(self.encoder, self.down, strict=True):
             skips.append(stage(x))
             x = down(group(skips[-1], 2))
@@ -53,4 +59,5 @@ class UNet(nn.Module):
         x = self.mcot(latent) if self.mcot else latent
         for level in reversed(range(4)):
             x = self.decoder[level](self.join[level](torch.cat([skips[level], ungroup(self.up[level](x), 2)], -1)))
-        return self.head(group(x, self.positions)), latent
+        with full_precision(x):
+            return self.head(group(x.float(), self._grouped)).to(inputs), latent.to(inputs)

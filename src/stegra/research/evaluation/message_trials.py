@@ -23,6 +23,7 @@ from stegra.research.reward import DETECTOR, reward
 from stegra.research.sample import Sample
 
 if TYPE_CHECKING:
+    from stegra.nets.devices import best_device
     from stegra.nets.xunet import XuNet
 
 
@@ -84,6 +85,7 @@ def _prepared(data: bytes, preparation: Preparation) -> Cover:
 
 @cache
 def _xunet() -> "XuNet":
+    from stegra.nets.devices import best_device
     from stegra.nets.xunet import XuNet
 
-    return XuNet.load(DETECTOR)
+    return XuNet.load(DETECTOR).to(best_device())

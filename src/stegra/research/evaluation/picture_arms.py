@@ -13,9 +13,10 @@ from PIL import Image
 
 from stegra.api.revealing import reveal_image
 from stegra.crypto.keys import Key
-from stegra.errors import InputError
+from stegra.errors import InputError, NoMessageError
 from stegra.imaging import conversion, view
 from stegra.imaging.cover import CoverOptions
+from stegra.imaging.formats import pillow
 from stegra.imaging.formats.bitmap import Bitmap
 from stegra.imaging.picture import Picture
 from stegra.research.evaluation import fingerprints
@@ -24,12 +25,16 @@ from stegra.schemes.base import Search
 from stegra.schemes.pictures import stegot
 from stegra.schemes.pictures.base import PictureScheme
 from stegra.schemes.pictures.secret import SecretPicture
-from stegra.schemes.robust.channel import recompressed
 from stegra.support.checkpoints import Checkpoint
 
-WRONG_KEY = "a wrong key"
-
 _AS_IT_IS = CoverOptions("png", keep_location=True, allow_detectable=True)
+
+
+@dataclass(frozen=True)
+class Damage:
+    stego: bytes
+    recovered: Picture | None
+    """None if `reveal` finds nothing."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +43,9 @@ class Trip:
     recovered: Picture
     hide_seconds: float
     reveal_seconds: float
-    after_damage: dict[str, Picture] = field(default_factory=dict)
+    damage: dict[str, Damage] = field(default_factory=dict)
+    with_wrong_key: Picture | None = None
+    """What the network makes of the image if the header's check is passed over."""
     latents: dict[str, np.ndarray] = field(default_factory=dict)
 
 
@@ -110,12 +117,10 @@ class Ours(PictureArm):
 
 @dataclass(frozen=True)
 class Stegot(PictureArm):
-    """After damage the revealer is handed its key and header, as in the paper's experiments."""
-
     scheme: stegot.Stegot
 
     def trip(self, cover: bytes, secret: SecretPicture, random: Random, attack: bool) -> Trip:
-        model, _ = stegot.load(self.scheme.weights)
+        model, _ = stegot.models.load(self.scheme.weights)
         key = Key(random.randbytes(32))
         started = time.perf_counter()
         stego = self.scheme.hide(cover, secret, adaptive.new_locks(key, random), _AS_IT_IS).data
@@ -129,18 +134,21 @@ class Stegot(PictureArm):
             return trip
         from stegra.nets.stegot import tiles
 
-        header = stegot.Header.unpack(message.payload)
         draws = np.random.default_rng(random.getrandbits(64))
-        after = {
-            harm: self.scheme.recover(
-                replace(message.file, samples=pixels, has_alpha=False), header, message.key, model
-            )
-            for harm, pixels in _damaged(message.file.colour, draws)
-        }
-        after[WRONG_KEY] = self.scheme.recover(message.file, header, draws.bytes(32), model)
         return replace(
-            trip, after_damage=after, latents=tiles.latents(model, message.file.colour, _rgb(trip.recovered))
+            trip,
+            damage={
+                harm: Damage(file, self._revealed(file, key)) for harm, file in damaged(message.file.colour, draws)
+            },
+            with_wrong_key=self.scheme.recover(replace(message, key=draws.bytes(32)), model),
+            latents=tiles.latents(model, message.file.colour, _rgb(trip.recovered)),
         )
+
+    def _revealed(self, file: bytes, key: Key) -> Picture | None:
+        try:
+            return view.of_image(reveal_image(file, key, weights=self.scheme.weights))
+        except NoMessageError:
+            return None
 
     def fingerprint(self, probes: Sequence[tuple[Picture, Picture]]) -> str:
         return f"stegot {self.scheme.bypass} {fingerprints.of_file(self.scheme.weights)}"
@@ -157,12 +165,14 @@ def _rgb(picture: Picture) -> np.ndarray:
     return picture.in_srgb().in_8_bits().in_rgb().colour.copy()
 
 
-def _damaged(pixels: np.ndarray, random: np.random.Generator) -> Iterator[tuple[str, np.ndarray]]:
+def damaged(pixels: np.ndarray, random: np.random.Generator) -> Iterator[tuple[str, bytes]]:
+    """Each edit's name, and the file that it leaves."""
     image = Image.fromarray(pixels)
-    cut = pixels.copy()
-    cut[: len(cut) // 4, : cut.shape[1] // 4] = 0
-    yield "noise of σ = 1", np.clip(np.rint(pixels + random.normal(size=pixels.shape)), 0, 255).astype(np.uint8)
-    yield "JPEG at quality 95", np.asarray(recompressed(image, "jpeg", 95))
-    yield "a sixteenth cropped out", cut
+    noisy = np.clip(np.rint(pixels + random.normal(size=pixels.shape)), 0, 255).astype(np.uint8)
+    blanked = pixels.copy()
+    blanked[: len(blanked) // 4, : blanked.shape[1] // 4] = 0
     turned = image.rotate(5, Image.Resampling.BICUBIC).rotate(-5, Image.Resampling.BICUBIC)
-    yield "turning by 5° and back", np.asarray(turned)
+    yield "noise of σ = 1", pillow.encode(Image.fromarray(noisy), "png")
+    yield "a sixteenth blanked", pillow.encode(Image.fromarray(blanked), "png")
+    yield "turning by 5° and back", pillow.encode(turned, "png")
+    yield "JPEG at quality 95", pillow.encode(image, "jpeg", quality=95)

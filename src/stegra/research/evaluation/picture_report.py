@@ -2,13 +2,10 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import pandas as pd
 
-from stegra.research import figures
-from stegra.research.evaluation import published, report
-from stegra.research.evaluation.findings import Example, Findings
-from stegra.research.evaluation.picture_arms import WRONG_KEY
+from stegra.research.evaluation import picture_figures, published, report
+from stegra.research.evaluation.findings import Findings
 from stegra.research.evaluation.report import Column, Report, Table
 from stegra.research.evaluation.summaries import Row
 from stegra.research.steganalysis.base import Detector
@@ -48,7 +45,8 @@ def of(findings: Findings, summary: list[Row], differences: list[Row], detectors
         ),
         Table(
             "Recovery after damage",
-            "The secret's Y PSNR and SSIM. The network is handed its key directly.",
+            "How often reveal gives a picture, and that picture's Y PSNR and SSIM. It refuses a wrong key, "
+            "so there the network is run directly.",
             _damage(findings),
         ),
         report.failure_table(findings),
@@ -60,74 +58,21 @@ def of(findings: Findings, summary: list[Row], differences: list[Row], detectors
             is_for_terminal=False,
         ),
     ]
-    drawn = {"The stego's error against the secret's": _trade_off(summary)}
-    return Report(tables, drawn | report.roc_figure(findings) | _examples(findings.examples))
+    drawn = {"The stego's error against the secret's": picture_figures.trade_off(summary)}
+    return Report(tables, drawn | report.roc_figure(findings) | picture_figures.of_examples(findings.examples))
 
 
 def _damage(findings: Findings) -> list[Row]:
     table = []
     for method in dict.fromkeys(condition.method for condition in findings.conditions):
         means = pd.DataFrame(one.figures for one in findings.measurements if one.condition.method == method).mean()
-        harms = [name.removesuffix(": psnr") for name in means.index if name.endswith(": psnr")]
+        harms = dict.fromkeys(name.partition(":")[0] for name in means.index if name.startswith("after "))
         if harms:
-            cells = {harm: f"{means[f'{harm}: psnr']:.1f} dB, {means[f'{harm}: ssim']:.2f}" for harm in harms}
-            table.append({"method": method} | cells)
+            table.append({"method": method} | {harm: _recovery(means, harm) for harm in harms})
     return table
 
 
-def _examples(examples: list[Example]) -> dict[str, bytes]:
-    drawn = {}
-    for example in examples:
-        drawn[f"The first pair, by {example.method}"] = _pair(example.arrays)
-        if "latent before" in example.arrays:
-            drawn[f"The latent of {example.method}, before and after transport"] = _latents(example.arrays)
-    if curves := {example.method: example.curves for example in examples if example.curves}:
-        drawn["Training curves"] = figures.curves(curves)
-    return drawn
-
-
-def _trade_off(summary: list[Row]) -> bytes:
-    sets = list(dict.fromkeys(row["set"] for row in summary))
-    figure, axes = figures.grid(len(sets), 3, (4.2, 3.8))
-    for panel, name in zip(axes, sets, strict=True):
-        points = {row["method"]: (row["stego_psnr_y"], row["secret_psnr_y"]) for row in summary if row["set"] == name}
-        if curve := sorted(
-            point for method, point in points.items() if method.startswith("coded") and np.isfinite(point[1])
-        ):
-            panel.plot(*np.transpose(curve), marker="o", markersize=4, label="coded")
-        for method, point in points.items():
-            if not method.startswith("coded"):
-                panel.plot(*point, "s", markersize=4, label=figures.plain(method))
-        papers = [row for row in published.STEGOT_PAPER if row["method"] in ("HiNet", "StegFormer", "StegOT")]
-        for row in [row for row in papers if row["images"].lower() == name.lower()] or papers[:3]:
-            panel.plot(
-                float(row["stego Y PSNR"]),
-                float(row["secret Y PSNR"]),
-                "x",
-                label=f"{row['method']} on {row['images']}, as published",
-            )
-        panel.set(title=figures.plain(name), xlabel="stego Y PSNR", ylabel="secret Y PSNR")
-        panel.legend(fontsize=7)
-    return figures.png(figure)
-
-
-def _pair(arrays: dict[str, np.ndarray]) -> bytes:
-    figure, axes = figures.grid(6 + (WRONG_KEY in arrays), 7, (2.4, 2.6))
-    for panels, (before, after) in ((axes[:3], ("cover", "stego")), (axes[3:], ("secret", "recovered"))):
-        figures.show(panels[0], arrays[before], before)
-        figures.show(panels[1], arrays[after], after)
-        figures.show_difference(panels[2], arrays[before], arrays[after])
-    for panel in axes[6:]:
-        figures.show(panel, arrays[WRONG_KEY], "with a wrong key")
-    return figures.png(figure)
-
-
-def _latents(arrays: dict[str, np.ndarray]) -> bytes:
-    figure, axes = figures.grid(2, 2)
-    for panel, name in zip(axes, ("latent before", "latent after"), strict=True):
-        panel.hist(arrays[name].ravel(), 40, density=True)
-        panel.set(title=f"{name} transport")
-    normal = np.linspace(-4, 4)
-    axes[1].plot(normal, np.exp(-(normal**2) / 2) / np.sqrt(2 * np.pi), label="Gaussian noise")
-    axes[1].legend(fontsize=8)
-    return figures.png(figure)
+def _recovery(means: "pd.Series[float]", harm: str) -> str:
+    found = [f"{means[f'{harm}: found']:.0%} found"] if f"{harm}: found" in means else []
+    quality = [f"{means[f'{harm}: psnr']:.1f} dB", f"{means[f'{harm}: ssim']:.2f}"] if f"{harm}: psnr" in means else []
+    return ", ".join(found + quality)

@@ -5,12 +5,17 @@ from random import Random
 
 from stegra.api import comparing
 from stegra.imaging import comparison, conversion, view
+from stegra.imaging.picture import Picture
 from stegra.research.evaluation import pairs
 from stegra.research.evaluation.judging import COVER, STEGO, Witness
-from stegra.research.evaluation.picture_arms import WRONG_KEY, PictureArm
+from stegra.research.evaluation.picture_arms import PictureArm, Trip
 from stegra.research.evaluation.trials import Outcome
 from stegra.research.sample import Sample
 from stegra.schemes.pictures.secret import SecretPicture
+
+WRONG_KEY = "a wrong key"
+EDITED, RECOVERED = "edited by ", "recovered after "
+"""Each begins the name of an example's array, which goes on with the edit."""
 
 
 @dataclass(frozen=True)
@@ -39,8 +44,10 @@ class Measuring:
                 f"{side}_{name}": value for name, value in comparing.measure(*pair, self.lpips).figures().items()
             }
         figures["exact"] = figures["secret_mse"] == 0 and secret.fidelity(trip.recovered).psnr == float("inf")
-        for harm, damaged in trip.after_damage.items():
-            measured = comparing.measure(*comparison.alike(secret.picture, damaged))
+        recovered = _after_damage(trip)
+        figures |= {f"after {harm}: found": float(harm in recovered) for harm in trip.damage}
+        for harm, picture in recovered.items():
+            measured = comparing.measure(*comparison.alike(secret.picture, picture))
             figures |= {f"after {harm}: psnr": measured.psnr_y, f"after {harm}: ssim": measured.ssim}
 
         # The cover is judged as a lossless image with the stego's channels, so that only the changes tell them apart.
@@ -52,6 +59,11 @@ class Measuring:
             arrays |= (
                 dict(zip((COVER, STEGO, "secret", "recovered"), (*hiding, *revealing), strict=True)) | trip.latents
             )
-            if WRONG_KEY in trip.after_damage:
-                arrays[WRONG_KEY] = trip.after_damage[WRONG_KEY].colour
+            arrays |= {EDITED + harm: view.shown(damage.stego).colour for harm, damage in trip.damage.items()}
+            arrays |= {RECOVERED + harm: picture.colour for harm, picture in recovered.items()}
         return Outcome(figures, arrays)
+
+
+def _after_damage(trip: Trip) -> dict[str, Picture]:
+    pictures = {harm: damage.recovered for harm, damage in trip.damage.items()} | {WRONG_KEY: trip.with_wrong_key}
+    return {harm: picture for harm, picture in pictures.items() if picture}

@@ -18,7 +18,7 @@ class Study:
     lpips: int = setting(0, "Measure LPIPS on this many images. It takes about a second each.", least=0)
     score: bool = setting(False, "Add the DCT paper's reward at fixed weights, with the shipped Xu-Net.")
     attacks: int = setting(
-        0, "stegot: measure recovery after noise, JPEG, cropping and rotation on this many pairs.", least=0
+        0, "stegot: reveal after noise, blanking, turning and JPEG, on this many pairs of each folder.", least=0
     )
     save_pairs: bool = setting(False, "Write every cover and stego image into the results' folder, under pairs.")
     seed: int = setting(0, "Decides the messages, the keys and the folds.", least=0)

@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import TypeVar
@@ -44,21 +44,36 @@ class Photos:
         """A random RGB photo."""
         return self.draw_with(_read, random)
 
+    def sample(self, most: int, random: np.random.Generator) -> Iterator[Image.Image]:
+        """Distinct RGB photos: all that can be read, or so many."""
+        for index in random.permutation(len(self._paths))[:most]:
+            if photo := self._attempt(_read.__wrapped__, self._paths[index]):
+                yield photo
+        self._check_some_readable()
+
     def draw_with(self, read: Callable[[Path], Read], random: np.random.Generator) -> Read:
         """Unreadable files are reported once and passed over.
 
         They stay in the list, so that what is drawn does not depend on what this process has met before.
         """
-        while len(self._unreadable) < len(self._paths):
-            path = self._paths[random.integers(len(self._paths))]
-            if path in self._unreadable:
-                continue
+        while True:
+            self._check_some_readable()
+            found = self._attempt(read, self._paths[random.integers(len(self._paths))])
+            if found is not None:
+                return found
+
+    def _attempt(self, read: Callable[[Path], Read], path: Path) -> Read | None:
+        if path not in self._unreadable:
             try:
                 return read(path)
             except StegoError as error:
                 logging.getLogger(__name__).warning("skipping %r: %s", path.name, error)
                 self._unreadable.add(path)
-        raise InputError(f"{self.folder} holds no readable images")
+        return None
+
+    def _check_some_readable(self) -> None:
+        if len(self._unreadable) == len(self._paths):
+            raise InputError(f"{self.folder} holds no readable images")
 
 
 @lru_cache(maxsize=1024)

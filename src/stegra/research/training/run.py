@@ -3,8 +3,9 @@
 import atexit
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -15,7 +16,8 @@ from torch import Tensor, nn
 
 from stegra.errors import InputError, OutputError
 from stegra.nets import from_arrays, to_arrays
-from stegra.research.training.settings import Settings
+from stegra.nets.devices import has_bfloat16
+from stegra.research.training.settings import Settings, TimedSettings
 from stegra.support import output, progress
 from stegra.support.checkpoints import Checkpoint
 from stegra.support.tables import as_csv
@@ -23,7 +25,9 @@ from stegra.support.tables import as_csv
 WEIGHTS = "weights.safetensors"
 _STATE = "state.safetensors"
 _SECONDS_BETWEEN_SAVES = 60
-_POINTS = 200  # on a curve
+_POINTS = 100  # on a curve
+_LONGER_THAN_ANY = 10**9
+_LENGTHS = ("steps", "episodes", "minutes")
 
 
 class Memory(Protocol):
@@ -39,39 +43,75 @@ class Run:
 
     def __init__(self, settings: Settings, folder: Path, memories: Sequence[Memory] = ()) -> None:
         self.settings, self.folder, self.memories = settings, folder, memories
-        self.accelerator = Accelerator(cpu=not torch.cuda.is_available())
+        device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        self.accelerator = Accelerator(
+            cpu=device.type == "cpu", mixed_precision="bf16" if has_bfloat16(device) else "no"
+        )
         atexit.register(PartialState().destroy_process_group)  # its threads can abort an interpreter that is ending
         self.device = self.accelerator.device
         self.curves: list[dict[str, float]] = []
-        self._logged: dict[str, list[float]] = defaultdict(list)
+        self.total: float = _LONGER_THAN_ANY
+        """The run's length in steps. Under a time budget it is an estimate, which each step renews."""
+        self._budget = 60 * settings.minutes if isinstance(settings, TimedSettings) else 0
+        self._logged: dict[str, list[Tensor]] = defaultdict(list)
         self._seconds = 0.0
+        self._is_prepared = False
         output.make_folder(folder)
         if (folder / WEIGHTS).exists() and not (folder / _STATE).exists():
             raise OutputError(f"{folder / WEIGHTS} exists", "choose another folder with -o")
         torch.manual_seed(settings.seed)  # every process starts from the same weights
 
+    def prepare(self, module: nn.Module) -> nn.Module:
+        """On the device, in mixed precision where that is fast, and with gradients shared among the processes."""
+        self._is_prepared = True
+        return self.accelerator.prepare(module)
+
     def steps(
-        self, total: int, model: nn.Module, *optimisers: torch.optim.Optimizer
+        self,
+        total: int,
+        model: nn.Module,
+        *optimisers: torch.optim.Optimizer,
+        weights: Callable[[], Checkpoint] | None = None,
+        examine: Callable[[], dict[str, float]] = dict,
     ) -> Iterator[tuple[int, np.random.Generator]]:
-        """Each step that is still to do, with randomness that depends on the seed, the step and the process alone."""
-        first = self._resume(total, model, optimisers)
+        """Each step that is still to do, with randomness that depends on the seed, the step and the process alone.
+
+        `weights` are written whenever the state is. `examine` gives more figures for each point of the curves.
+        """
+        step = self._resume(total, model, optimisers)
         saved = time.monotonic()
-        with progress.bar(
-            self.accelerator.is_main_process, iterable=range(first, total), initial=first, total=total, smoothing=0
-        ) as bar:
-            for step in bar:
-                random = self.random(step)
+        done = self._share_done(step, total)
+        with progress.bar(self.accelerator.is_main_process, total=_POINTS, initial=_point(done), smoothing=0) as bar:
+            while done < 1:
                 started = time.monotonic()
-                yield step, random
+                yield step, self.random(step)
                 self._seconds += time.monotonic() - started
-                if (step + 1) % max(total // _POINTS, 1) == 0 or step + 1 == total:
-                    means = {name: round(float(np.mean(values)), 5) for name, values in self._logged.items()}
-                    self.curves.append({"step": step + 1, **means})
-                    self._logged.clear()
-                    bar.set_postfix(means)
-                    if time.monotonic() - saved > _SECONDS_BETWEEN_SAVES or step + 1 == total:
-                        self._save(step + 1, model, optimisers)
-                        saved = time.monotonic()
+                step += 1
+                before = done
+                done = self._share_done(step, total)
+                if _point(done) == _point(before):
+                    continue
+                means = {name: float(torch.stack(values).mean()) for name, values in self._logged.items()}
+                figures = {name: round(value, 5) for name, value in (means | examine()).items()}
+                self.curves.append({"step": step, **figures})
+                self._logged.clear()
+                bar.set_postfix(self.curves[-1], refresh=False)
+                bar.update(_point(done) - _point(before))
+                if time.monotonic() - saved > _SECONDS_BETWEEN_SAVES or done >= 1:
+                    self._save(step, model, optimisers, weights)
+                    saved = time.monotonic()
+
+    def _share_done(self, steps: int, total: int) -> float:
+        """Of the run, after so many steps. All processes go by their mean time, so that they stop together."""
+        if not self._budget:
+            self.total = total
+            return steps / total if total else 1
+        if self.accelerator.num_processes > 1:
+            seconds = torch.tensor(self._seconds, dtype=torch.float64, device=self.device)
+            self._seconds = float(self.accelerator.reduce(seconds, "mean"))
+        done = self._seconds / self._budget
+        self.total = steps / done if done else _LONGER_THAN_ANY
+        return done
 
     def random(self, step: int) -> np.random.Generator:
         """A step's own generator. It seeds torch's too."""
@@ -80,8 +120,9 @@ class Run:
         return random
 
     def log(self, **values: float | Tensor) -> None:
+        """Tensors stay where they are until the next point, so that no step waits for the device."""
         for name, value in values.items():
-            self._logged[name].append(float(value.detach() if isinstance(value, Tensor) else value))
+            self._logged[name].append(torch.as_tensor(value, dtype=torch.float64).detach())
 
     def descend(self, loss: Tensor, *optimisers: torch.optim.Optimizer, clip: float | None = None) -> None:
         """One update, with the gradients averaged over the processes."""
@@ -89,7 +130,8 @@ class Run:
             optimiser.zero_grad()
         self.accelerator.backward(loss)
         moved = [p for o in optimisers for group in o.param_groups for p in group["params"] if p.grad is not None]
-        self.average([parameter.grad for parameter in moved])
+        if not self._is_prepared:
+            self.average([parameter.grad for parameter in moved])
         if clip:
             nn.utils.clip_grad_norm_(moved, clip, foreach=True)
         for optimiser in optimisers:
@@ -104,8 +146,7 @@ class Run:
 
     def finish(self, weights: Checkpoint) -> Checkpoint:
         """Write the weights, with the settings and curves in them, and the curves as a table and a figure."""
-        facts = {"settings": asdict(self.settings), "seconds": round(self._seconds), "curves": self.curves}
-        weights = replace(weights, facts=weights.facts | facts)
+        weights = self._described(weights)
         if self.accelerator.is_main_process:
             from stegra.research import figures
 
@@ -115,7 +156,34 @@ class Run:
         self.accelerator.wait_for_everyone()
         return weights
 
-    def _save(self, step: int, model: nn.Module, optimisers: tuple[torch.optim.Optimizer, ...]) -> None:
+    def saved_model(self) -> dict[str, np.ndarray]:
+        """The arrays of the model that this run will resume. A new run has none."""
+        return self._saved.part("model.") if self._saved else {}
+
+    @cached_property
+    def _saved(self) -> Checkpoint | None:
+        exists = (self.folder / _STATE).exists()
+        self.accelerator.wait_for_everyone()
+        if not exists:
+            return None
+        saved = Checkpoint.load(self.folder / _STATE, "training")
+        # A setting that is newer than the run counts as its default.
+        earlier = asdict(type(self.settings)()) | saved.facts["settings"]
+        if _but_the_length(earlier) != _but_the_length(asdict(self.settings)):
+            raise InputError(f"{self.folder} holds a run with other settings", "choose another folder with -o")
+        return saved
+
+    def _described(self, weights: Checkpoint) -> Checkpoint:
+        facts = {"settings": asdict(self.settings), "seconds": round(self._seconds), "curves": self.curves}
+        return replace(weights, facts=weights.facts | facts)
+
+    def _save(
+        self,
+        step: int,
+        model: nn.Module,
+        optimisers: tuple[torch.optim.Optimizer, ...],
+        weights: Callable[[], Checkpoint] | None,
+    ) -> None:
         if not self.accelerator.is_main_process:
             return
         arrays = {f"model.{name}": array for name, array in to_arrays(model).items()}
@@ -127,16 +195,14 @@ class Run:
         facts = {"step": step, "settings": asdict(self.settings), "seconds": self._seconds, "curves": self.curves}
         Checkpoint("training", arrays, facts).save(self.folder / _STATE)
         output.write(self.folder / "curves.csv", as_csv(self.curves), force=True)
+        if weights:
+            self._described(weights()).save(self.folder / WEIGHTS)
 
     def _resume(self, total: int, model: nn.Module, optimisers: tuple[torch.optim.Optimizer, ...]) -> int:
-        exists = (self.folder / _STATE).exists()
-        self.accelerator.wait_for_everyone()
-        if not exists:
+        saved = self._saved
+        if saved is None:
             return 0
-        saved = Checkpoint.load(self.folder / _STATE, "training")
-        if _but_the_length(saved.facts["settings"]) != _but_the_length(asdict(self.settings)):
-            raise InputError(f"{self.folder} holds a run with other settings", "choose another folder with -o")
-        if saved.facts["step"] > total:
+        if not self._budget and saved.facts["step"] > total:
             raise InputError(f"{self.folder} holds a longer run than this", "choose another folder with -o")
         for index, memory in enumerate(self.memories):
             memory.restore(saved.part(f"memory{index}."))
@@ -152,10 +218,14 @@ class Run:
 
 
 def _but_the_length(settings: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in settings.items() if name not in ("steps", "episodes")}
+    return {name: value for name, value in settings.items() if name not in _LENGTHS}
 
 
-def anneal(optimiser: torch.optim.Optimizer, step: int, total: int, floor: float = 1e-6) -> None:
+def _point(done: float) -> int:
+    return int(_POINTS * min(done, 1))
+
+
+def anneal(optimiser: torch.optim.Optimizer, step: int, total: float, floor: float = 1e-6) -> None:
     """Warm up, then follow a cosine from each group's "peak" learning rate to `floor`."""
     share = min((step + 1) / min(100, total / 10), 1) * (1 + np.cos(np.pi * step / total)) / 2
     for group in optimiser.param_groups:

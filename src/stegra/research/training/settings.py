@@ -14,17 +14,33 @@ class Settings:
 
 
 @dataclass(frozen=True)
-class StegOTSettings(Settings):
-    preset: str = setting("small", "The shipped size, or the paper's.", choices=("small", "paper"))
-    mcot: bool = setting(True, "Optimal transport at the bridges, or the backbone alone.")
-    steps: int = setting(3000, "Updates. With 0, the result is the closed form.", least=0)
-    batch: int = setting(2, "Pairs in an update, for each process.", least=1)
-    learning_rate: float = setting(1e-3, "At the start; a cosine takes it to 1e-6.", least=0)
-    secret_weight: float = setting(0.52, "Of the revealing loss against the hiding loss.", least=0)
+class TimedSettings(Settings):
+    minutes: float = setting(0.0, "Train for so long, in place of --steps. The schedule follows the clock.", least=0)
 
 
 @dataclass(frozen=True)
-class XuNetSettings(Settings):
+class StegOTSettings(TimedSettings):
+    shortcut: bool = setting(True, "U-Nets beside a closed form, or the paper's architecture and losses.")
+    preset: str = setting(
+        "auto",
+        "The U-Nets' size. auto is small with the shortcut, and the paper's without.",
+        ("auto", "small", "paper"),
+    )
+    mcot: bool = setting(True, "Optimal transport at the bridges, or the backbone alone.")
+    steps: int = setting(6000, "Updates. With 0, the result is the closed form.", least=0)
+    batch: int = setting(2, "Pairs in an update, for each process.", least=1)
+    learning_rate: float = setting(1e-3, "At the start; a cosine takes it to 1e-6.", least=0)
+    secret_weight: float = setting(0.9, "With the shortcut: of the revealing loss against the hiding loss.", least=0)
+    photos: int = setting(4000, "The most that are kept on the device, at 0.8 MB each.", least=1)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.preset == "auto":
+            object.__setattr__(self, "preset", "small" if self.shortcut else "paper")
+
+
+@dataclass(frozen=True)
+class XuNetSettings(TimedSettings):
     method: str = setting("hill", "The method to detect.")
     rate: float = setting(0.4, "Bits for each pixel, or non-zero AC coefficient with --quality.", least=0.01)
     first_rate: float = setting(0.8, "The rate falls from here over the first half of the run.", least=0.01)

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+import torch
 
 from stegra.container.capacity import nominal_bytes
 from stegra.errors import InputError
@@ -23,24 +24,26 @@ def train(folder: Path, out: Path, settings: XuNetSettings) -> Checkpoint:
     method = registry.parse(settings.method)
     photos = Photos(folder)
     run = Run(settings, out)
-    model = XuNet().to(run.device)
+    model = XuNet()
+    prepared = run.prepare(model)
     optimiser = fine_tuning.optimiser_for(model, settings.learning_rate)
-    pairs: list[np.ndarray] = []
+    pairs: list[torch.Tensor] = []
 
     def embed_more(step: int, random: np.random.Generator) -> float:
-        rate = float(np.interp(step, [0, settings.steps / 2], [max(settings.first_rate, settings.rate), settings.rate]))
+        rate = float(np.interp(step, [0, run.total / 2], [max(settings.first_rate, settings.rate), settings.rate]))
         fresh = max(settings.pairs // 8, 1) if step else 4 * settings.pairs
-        pairs[:] = [*pairs[-_KEPT:], *(_pair(photos, method, settings, rate, random) for _ in range(fresh))]
+        made = [_pair(photos, method, settings, rate, random) for _ in range(fresh)]
+        pairs[:] = [*pairs[-_KEPT:], *(torch.from_numpy(pair).to(run.device) for pair in made)]
         return rate
 
-    for step, random in run.steps(settings.steps, model, optimiser):
+    for step, random in run.steps(settings.steps, model, optimiser, weights=model.checkpoint):
         if not pairs:  # a resumed run makes its recent pairs again, since they are too large to save
             for earlier in range(max(step - _KEPT, 0), step):
                 embed_more(earlier, run.random(earlier))
-        anneal(optimiser, step, settings.steps)
+        anneal(optimiser, step, run.total)
         rate = embed_more(step, random)
         batch = fine_tuning.batch_of(pairs, settings.pairs, settings.crop, random)
-        loss, accuracy = fine_tuning.loss_and_accuracy(model, batch.to(run.device))
+        loss, accuracy = fine_tuning.loss_and_accuracy(prepared, batch)
         run.descend(loss, optimiser)
         run.log(loss=loss, accuracy=accuracy, rate=rate)
     run.average([buffer for buffer in model.norms.buffers() if buffer.is_floating_point()])
