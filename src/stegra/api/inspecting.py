@@ -67,12 +67,12 @@ def _as_a_cover(data: bytes, opened: Cover, kind: FileKind, weakness: Weakness |
         reasons = ["nothing was found in its history that would give a message away"]
     elif opened.file.format == "jpeg":
         grade = "fair"
-        reasons = [f"it {weakness.flaw.value}, so hide would compress it afresh"]
+        reasons = [f"it {weakness.flaw.value}, so it would be compressed afresh"]
     else:
         grade = "poor"
-        reasons = [f"it {weakness.flaw.value}, so hide takes it only with an output named .jpg"]
+        reasons = [f"it {weakness.flaw.value}, so it is safe only with a JPEG as the result"]
     if not kind.is_rewritable:
-        reasons.append(f"a {kind} file cannot carry a message, so hide would convert it")
+        reasons.append(f"a {kind} file cannot carry a message, so it would be converted")
     try:
         if weakness is None:
             cover = opened

@@ -1,5 +1,6 @@
 """Serve the page on loopback, to this machine's browser alone."""
 
+import mimetypes
 import socket
 from collections.abc import Awaitable, Callable
 from pathlib import Path
@@ -7,14 +8,15 @@ from pathlib import Path
 import uvicorn
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
 from stegra.errors import InputError, StegoError
-from stegra.web.api import router
+from stegra.web import wording
+from stegra.web.api import answer, router
 
 MOST_UPLOAD_BYTES = 300_000_000
 
+_MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; "
     "frame-ancestors 'none'; form-action 'none'; base-uri 'none'",
@@ -36,6 +38,10 @@ def serve(listener: socket.socket) -> None:
 
 
 def application() -> FastAPI:
+    for suffix, media_type in _MEDIA_TYPES.items():
+        mimetypes.add_type(
+            media_type, suffix
+        )  # Windows' registry may say otherwise, and a browser then refuses the file
     app = FastAPI(openapi_url=None)
     app.include_router(router, prefix="/api")
     app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
@@ -48,7 +54,7 @@ def application() -> FastAPI:
 
     @app.exception_handler(StegoError)
     def failed(request: Request, error: StegoError) -> Response:
-        return _error(400, str(error), error.hint)
+        return answer(wording.failure(error), 400)
 
     @app.exception_handler(RequestValidationError)
     def malformed(request: Request, error: RequestValidationError) -> Response:
@@ -67,9 +73,9 @@ def _refusal(request: Request) -> Response | None:
     if request.method == "POST" and (not length.isdecimal() or "transfer-encoding" in request.headers):
         return _error(411, "an upload must state its length")
     if length.isdecimal() and int(length) > MOST_UPLOAD_BYTES:
-        return _error(413, "the files are too large for the page", "use the stegra command")
+        return _error(413, "the files are too large for the page", "choose fewer or smaller ones")
     return None
 
 
 def _error(status: int, message: str, hint: str = "") -> Response:
-    return JSONResponse({"error": message.encode(errors="replace").decode(), "hint": hint}, status)
+    return answer(wording.failure(wording.AdvisedError(message, hint)), status)
