@@ -1,5 +1,6 @@
 """Use the page as a person would."""
 
+import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -80,9 +81,11 @@ class User:
         routes = []
         self.page.route(f"**/api/{verb}", lambda route: routes.append(route))
         action()
+        deadline = time.monotonic() + 60
         while not routes:
+            assert time.monotonic() < deadline, f"the page did not ask to {verb}"
             self.page.evaluate("new Promise(requestAnimationFrame)")
-        yield routes[0]
-        with suppress(Error):  # it has been answered, or the page has given it up
+        yield
+        with suppress(Error):  # the page may have given it up
             routes[0].continue_()
         self.page.unroute(f"**/api/{verb}")

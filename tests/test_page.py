@@ -1,4 +1,4 @@
-"""The page in Chromium or, if STEGRA_FIREFOX names its program, in Firefox."""
+"""The page in Chromium or, if STEGRA_FIREFOX names its program, in Firefox. See docs/page.md for the versions."""
 
 import base64
 import io
@@ -321,8 +321,8 @@ def test_a_dark_logo_comes_back_as_itself(user):
     user.reveal({"sent.jpg": user.hide()})
     assert (user.download(), user.downloaded) == (saved(logo), "logo.png")
     picture = user.result.get_by_alt_text("The hidden picture")
-    on_screen = np.asarray(opened(picture.screenshot()).convert("L"))
-    assert on_screen[20, 20] < 10 < 150 < on_screen[5, 5]
+    assert np.array_equal(shown(picture), logo)
+    expect(picture).to_have_css("background-image", re.compile(r"gradient\(rgb\(166, 166, 166"))
 
 
 def test_a_large_picture_is_made_to_fit_and_says_so(user):

@@ -65,7 +65,8 @@ function drawLists(form, facts) {
 }
 
 function listOf(list, files) {
-  const removeAll = { type: "button", className: "link", onclick: () => remove(list, files) };
+  const ariaLabel = `Remove all ${document.querySelector(`[data-drop=${list}] input`).ariaLabel.toLowerCase()}`;
+  const removeAll = { type: "button", className: "link", ariaLabel, onclick: () => remove(list, files) };
   return [
     element(
       "ul",
