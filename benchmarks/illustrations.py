@@ -42,15 +42,15 @@ def page() -> None:
                 viewport={"width": 1150, "height": 800}
             )
             tab.goto(server.stdout.readline().split()[3])
-            tab.get_by_label("Cover photo").set_input_files(
+            tab.get_by_label("Cover photos").set_input_files(
                 {"name": "coffee.jpg", "mimeType": "image/jpeg", "buffer": photo.getvalue()}
             )
             tab.get_by_role("radio", name="Files").check()
             tab.get_by_label("Secret files").set_input_files(Path(__file__).parent.parent / "LICENSE")
-            for field in ("#passphrase", "#again"):
+            for field in ("[name=passphrase]", "[name=again]"):
                 tab.fill(field, "correct horse battery staple")
             tab.get_by_role("button", name="Hide it").click()
-            tab.wait_for_selector("#changes")
+            tab.get_by_alt_text("Where the photo was changed").wait_for()
             tab.screenshot(path=IMAGES / "page.jpg", full_page=True, quality=85)
         finally:
             server.terminate()
