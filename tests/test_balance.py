@@ -8,6 +8,7 @@ from scipy.signal import correlate2d
 import stegra
 from stegra import research
 from stegra.coding.probabilities import Costs
+from stegra.container.locks import Locks
 from stegra.imaging import dct
 from stegra.imaging.source import file_bytes
 from stegra.methods import registry
@@ -92,7 +93,7 @@ def test_a_saved_file_s_statistics_drift_far_less_than_under_the_plain_costs(for
 
     def drift(method):
         """One embedding's statistics also move by chance."""
-        locks = adaptive.new_locks(KEY, Random(0))
+        locks = Locks(KEY, Random(0))
         stegos = [
             adaptive.hide_payload(Preparation()(cover), secret, locks, registry.parse(method), 0.4) for _ in range(4)
         ]

@@ -22,7 +22,7 @@ def grain(side, deviation=6):
 
 def limit_of(cover):
     method = registry.METHODS["balanced"]
-    return detectability.limit(method, method.carrier(open_cover(cover, CoverOptions()).file))
+    return detectability.limits(method.carrier(open_cover(cover, CoverOptions()).file), method)[0]
 
 
 @pytest.mark.parametrize("format", ["JPEG", "PNG"])

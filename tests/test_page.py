@@ -339,7 +339,7 @@ def test_a_large_picture_is_made_to_fit_and_says_so(user):
 
 def test_a_damaged_picture_is_called_so(user, monkeypatch):
     picture = stegra.Secret(Kind.PICTURE, saved(photo()))
-    monkeypatch.setattr(searching, "_held_by", lambda _, __, data: replace(picture, damaged=data == OTHER))
+    monkeypatch.setattr(searching, "held_by", lambda _, __, data: replace(picture, damaged=data == OTHER))
     user.reveal({"whole.jpg": COVER, "edited.jpg": OTHER})
     expect(user.result.locator("article", has_text="This picture is damaged")).to_contain_text("edited.jpg")
     expect(user.result.locator("article", has_not_text="damaged")).to_contain_text("whole.jpg")

@@ -11,6 +11,7 @@ from stegra.errors import (
     LimitError,
     MissingExtraError,
     NoMessageError,
+    OccupiedError,
     OutputError,
     StegoError,
 )
@@ -19,10 +20,11 @@ from stegra.support import lazy
 if TYPE_CHECKING:
     from stegra.api.albums import album_capacity, hide_album, reveal_album
     from stegra.api.comparing import compare
-    from stegra.api.hiding import capacity, hide
+    from stegra.api.hiding import hide
     from stegra.api.inspecting import Inspection, inspect
     from stegra.api.pictures import hide_image
     from stegra.api.revealing import reveal, reveal_image
+    from stegra.api.weighing import capacity
     from stegra.container.payload import Secret
     from stegra.crypto.keys import Key
     from stegra.crypto.recipients import Identity, Recipient
@@ -40,6 +42,7 @@ __all__ = [
     "LimitError",
     "MissingExtraError",
     "NoMessageError",
+    "OccupiedError",
     "OutputError",
     "Recipient",
     "Secret",
@@ -68,7 +71,7 @@ __getattr__ = lazy.attributes(
         "Secret": "container.payload",
         "Stego": "schemes.stego",
         "album_capacity": "api.albums",
-        "capacity": "api.hiding",
+        "capacity": "api.weighing",
         "compare": "api.comparing",
         "evaluate": "research.evaluation.evaluating",
         "hide": "api.hiding",

@@ -41,6 +41,10 @@ class InputError(StegoError):
     """The secret, the passphrase or an option cannot be used."""
 
 
+class OccupiedError(InputError):
+    """The cover already holds a message, which hiding would destroy."""
+
+
 class OutputError(StegoError):
     """The result cannot be written where it was asked for."""
 

@@ -11,8 +11,8 @@ from typing import Any
 from stegra import limits
 from stegra.api import batches, hiding, inspecting, spreading
 from stegra.api.batches import Row
-from stegra.api.hiding import Survey
 from stegra.api.spreading import Choices, Covers, Photo, Spreading
+from stegra.api.weighing import Survey
 from stegra.container.gathering import SecretSource, gather
 from stegra.crypto import credentials
 from stegra.crypto.credentials import GivenCredential

@@ -5,12 +5,12 @@ import os
 from pathlib import Path
 
 from stegra.api import replacing
+from stegra.container.locks import Locks
 from stegra.crypto import credentials
 from stegra.crypto.credentials import GivenCredential
 from stegra.errors import InputError
 from stegra.imaging.cover import CoverOptions
 from stegra.imaging.source import ImageSource, file_bytes
-from stegra.schemes.adaptive import new_locks
 from stegra.schemes.pictures.base import PictureScheme
 from stegra.schemes.pictures.secret import SecretPicture
 from stegra.schemes.registry import PICTURE_METHODS, SCHEMES
@@ -41,7 +41,7 @@ def hide_image(
     scheme = picture_scheme(method).configured(balance, lossless, Path(weights) if weights else None)
     options = CoverOptions(format, strip_metadata, keep_location, allow_detectable)
     credential = credentials.for_hiding(passphrase)
-    locks = new_locks(credential)
+    locks = Locks(credential)
     logging.getLogger(__name__).info("reading the images")
     picture = SecretPicture.of(secret)
     return replacing.guarded(

@@ -50,7 +50,9 @@ class Hit:
             row |= {"parts": self.error.found, "needed": self.error.needed}
         if self.error:
             return row | batches.failure(self.error)
-        return row | {"kind": self.kind, "contents": self.contents, "files": self.files, "damaged": self.damaged}
+        if self.damaged:
+            row["damaged"] = True
+        return row | {"kind": self.kind, "contents": self.contents, "files": self.files}
 
 
 @dataclass
@@ -103,7 +105,7 @@ def search(
             else:
                 findings.only_secret = secret if len(findings.revealed) == 1 else None
 
-        for place, result in batches.each(run, partial(_held_by, credential, weights), images):
+        for place, result in batches.each(run, partial(held_by, credential, weights), images):
             if isinstance(result, Part):
                 held[images[place]] = result
             elif isinstance(result, NoMessageError | ImageError | LimitError):
@@ -136,7 +138,8 @@ def _is_image(path: Path) -> bool:
     return False
 
 
-def _held_by(credential: Credential, weights: str | None, data: bytes) -> Secret | Part:
+def held_by(credential: Credential, weights: str | None, data: bytes) -> Secret | Part:
+    """What one image holds."""
     scheme, message = revealing.find(data, credential)
     if scheme is ALBUM:
         return Part.unpack(message.payload)

@@ -8,10 +8,11 @@ from functools import partial
 
 from stegra import limits
 from stegra.api import batches, hiding, replacing
-from stegra.api.hiding import Weighed
+from stegra.api.weighing import Weighed
 from stegra.container import envelope
 from stegra.container.capacity import Capacity
 from stegra.container.gathering import SecretSource, gather
+from stegra.container.locks import Locks
 from stegra.container.payload import content_of
 from stegra.crypto import credentials
 from stegra.crypto.credentials import Credential, GivenCredential
@@ -215,7 +216,7 @@ def _hidden(
 ) -> Stego:
     if hashlib.sha256(data).digest() != photo.digest:
         raise InputError("the file changed while the album was being made", "run the command again")
-    locks = adaptive.new_locks(credential)
+    locks = Locks(credential)
     method = choices.chosen_method()
 
     def hide_in(file: bytes) -> Stego:

@@ -119,3 +119,9 @@ class BlockCarrier(Carrier):
     @abstractmethod
     def block_costs(self, chosen: np.ndarray) -> Costs:
         """In the chosen blocks a change costs about its squared error. Every other block is wet."""
+
+
+def split_like(flat: np.ndarray, views: list[np.ndarray]) -> list[np.ndarray]:
+    """Views of `flat` in the shapes of `views`, end to end."""
+    pieces = np.split(flat, np.cumsum([view.size for view in views])[:-1])
+    return [piece.reshape(view.shape) for piece, view in zip(pieces, views, strict=True)]

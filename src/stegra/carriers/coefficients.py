@@ -6,7 +6,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from stegra.carriers.base import BlockCarrier, Domain, Spectra
+from stegra.carriers.base import BlockCarrier, Domain, Spectra, split_like
 from stegra.coding.probabilities import Costs
 from stegra.imaging import dct
 from stegra.imaging.formats.jpeg import Jpeg
@@ -112,3 +112,36 @@ class Coefficients(BlockCarrier):
             if is_narrow:
                 edges.append(starts[:, -1])
         return np.concatenate(edges) // 64
+
+
+class Band(Coefficients):
+    """The same rows of each component of a JPEG, to weigh in place of the whole."""
+
+    def __init__(self, whole: Coefficients, index: int, count: int) -> None:
+        """One of `count` equal bands, from the top."""
+        super().__init__(whole.file)
+        self._whole = whole
+        self._rows = [
+            slice(len(grid) * index // count, len(grid) * (index + 1) // count) for grid in whole.grids(whole.numbers)
+        ]
+        self._parts = self._within(whole.numbers)
+        self.numbers = np.concatenate(self._parts, axis=None)
+
+    def grids(self, flat: np.ndarray) -> list[np.ndarray]:
+        return split_like(flat, self._parts)
+
+    def wet(self) -> np.ndarray:
+        is_wet = np.zeros(len(self._whole.numbers), bool)
+        is_wet[self._whole.wet()] = True
+        return np.flatnonzero(np.concatenate(self._within(is_wet), axis=None))
+
+    def in_the_whole(self, costs: Costs) -> Costs:
+        """All outside the band is wet."""
+        up, down = np.full((2, len(self._whole.numbers)), np.inf, np.float32)
+        for everywhere, own in ((up, costs.up), (down, costs.down)):
+            for target, grid in zip(self._within(everywhere), self.grids(own), strict=True):
+                target[:] = grid
+        return Costs(up, down)
+
+    def _within(self, flat: np.ndarray) -> list[np.ndarray]:
+        return [grid[rows] for grid, rows in zip(self._whole.grids(flat), self._rows, strict=True)]

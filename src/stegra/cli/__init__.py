@@ -1,5 +1,6 @@
 """The `stegra` command. Its modules import nothing heavy until a verb runs."""
 
+import atexit
 import gc
 import os
 import signal
@@ -83,10 +84,24 @@ def main() -> None:
         warnings.simplefilter("ignore")
     streams.prepare()
     interrupts.raise_on_signals()
+    atexit.register(_leave)  # the first to be registered is the last to run
+    try:
+        _run()
+    except BaseException as ending:
+        if not isinstance(ending, SystemExit) or ending.code:
+            atexit.unregister(_leave)
+        raise
+
+
+def _run() -> None:
     try:
         verbs(prog_name="stegra")
     except OSError as error:  # click could not print its help or a usage error
         console.report_failure(_of_the_system(error), as_json=False)
         sys.exit(1)
-    finally:
-        gc.freeze()  # and collecting them on the way out would take a tenth of a second
+
+
+def _leave() -> None:
+    """After a success. Taking numba's modules apart would add a tenth to a small job's time."""
+    sys.stdout.flush()
+    os._exit(0)

@@ -34,7 +34,7 @@ def capacity(
     Example:
       stegra capacity beach.jpg forest.png
     """
-    from stegra.api import folders, hiding, spreading
+    from stegra.api import folders, spreading, weighing
 
     if spare and not any(map(os.path.isdir, covers)):
         raise click.UsageError("--spare is for a folder of photos.")
@@ -43,7 +43,7 @@ def capacity(
     with console.progress(ticking=len(covers) == 1 and not os.path.isdir(covers[0])):
         rows = folders.survey(paths, cluster, spreading.Choices(**choices), spare, count)
         if STANDARD_STREAM in covers:
-            found = hiding.survey(options.image(STANDARD_STREAM), recipients=count, **choices)
+            found = weighing.survey(options.image(STANDARD_STREAM), recipients=count, **choices)
             rows.append({"image": STANDARD_STREAM, **asdict(found)})
     rows.sort(key=lambda row: -row.get("bytes", -1))
     if not as_json:

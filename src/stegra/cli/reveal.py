@@ -68,12 +68,13 @@ def reveal(
     with console.progress():
         secret = stegra.reveal(source, credential, weights=weights)
     if only_list:
-        facts = {"kind": secret.kind.name.lower(), "contents": secret.listing()}
+        facts: dict[str, object] = {"kind": secret.kind.name.lower(), "contents": secret.listing()}
         for line in [] if as_json else [stego, *listing(secret.listing())]:
             console.say(line)
     else:
         facts = handover.hand_over(secret, out, force, as_json)
     if secret.damaged:
         handover.warn_of_damage("the image")
+        facts["damaged"] = True
     if as_json:
-        console.report(facts | {"damaged": secret.damaged})
+        console.report(facts)

@@ -70,7 +70,6 @@ class Alphabet:
         """Of each residue of change: int32 [numbers] -> [modulus, numbers]."""
         probabilities = np.empty((self.modulus, len(values)), np.float32)
         _weigh(values, costs.up, costs.down, np.float32(lambda_), self.low, self.high, probabilities)
-        probabilities *= 1 / probabilities.sum(axis=0)
         return probabilities
 
     def solve_lambda(self, values: np.ndarray, costs: Costs, digits_per_number: float) -> float:
@@ -116,8 +115,9 @@ def _weigh(
     probabilities: np.ndarray,
 ) -> None:
     modulus = len(probabilities)
+    totals = probabilities[0]
     for i in range(len(values)):
-        probabilities[0, i] = 1
+        totals[i] = 1
     for residue in range(1, modulus):
         rises = residue <= modulus // 2
         near, far = (residue, modulus - residue) if rises else (modulus - residue, residue)
@@ -129,3 +129,10 @@ def _weigh(
             near_cost, far_cost = toward[i] * near_factor, (away[i] + _COSTLY) * far_factor
             cost = near_cost if (values[i] >= first) & (values[i] <= last) else far_cost
             probabilities[residue, i] = _decay(lambda_ * cost) if cost < np.inf else FORBIDDEN
+        for i in range(len(values)):
+            totals[i] += probabilities[residue, i]
+    for i in range(len(values)):
+        probabilities[0, i] = np.float32(1) / totals[i]
+    for residue in range(1, modulus):
+        for i in range(len(values)):
+            probabilities[residue, i] *= probabilities[0, i]

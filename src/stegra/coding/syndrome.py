@@ -34,7 +34,7 @@ class _Deal:
 
     def gather(self, array: np.ndarray, segment: int) -> np.ndarray:
         runs = array[: self.length * self.segments].reshape(-1, RUN)
-        return runs.take(self._runs(segment), axis=0).ravel().take(self._order)
+        return runs.take(self._runs(segment), axis=0).ravel().take(self._order, mode="wrap")  # the quickest mode
 
     def positions(self, segment: int, chosen: np.ndarray | slice) -> np.ndarray:
         """Where some of a segment's numbers lie in the array."""
@@ -66,11 +66,12 @@ def embed(numbers: np.ndarray, costs: Costs, alphabet: Alphabet, digits: np.ndar
     lambda_ = alphabet.solve_lambda(numbers[sample].astype(np.int32), costs.take(sample), code.digits / code.length)
 
     def embed_segment(segment: int) -> None:
-        values = deal.gather(numbers, segment).astype(np.int32)
+        gathered = deal.gather(numbers, segment)
+        values = gathered.astype(np.int32)
         up = deal.gather(costs.up, segment)
         down = up if costs.down is costs.up else deal.gather(costs.down, segment)
         # The code is linear, so the changes alone must carry what the cover's own digits lack.
-        lacking = residues(messages[segment] + modulus - code.read(residues(values, modulus)), modulus)
+        lacking = residues(messages[segment] + modulus - code.read(residues(gathered, modulus)), modulus)
         changes = code.encode(alphabet.probabilities(values, Costs(up, down), lambda_), lacking)
         changed = np.flatnonzero(changes != 0)
         steps = alphabet.steps(values[changed], changes[changed])

@@ -6,7 +6,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from stegra.carriers.base import Carrier
+from stegra.carriers.base import Carrier, split_like
 from stegra.coding import digits, syndrome
 from stegra.coding.probabilities import Alphabet, Costs
 from stegra.coding.syndrome import ForbiddenChangeError
@@ -94,12 +94,6 @@ def extract(carrier: Carrier, layout: int, modulus: int, count: int, key: bytes,
             for index, share in enumerate(_quarters(count))
         ]
     )
-
-
-def split_like(flat: np.ndarray, views: list[np.ndarray]) -> list[np.ndarray]:
-    """Views of `flat` in the shapes of `views`, end to end."""
-    pieces = np.split(flat, np.cumsum([view.size for view in views])[:-1])
-    return [piece.reshape(view.shape) for piece, view in zip(pieces, views, strict=True)]
 
 
 def _joined(views: list[np.ndarray]) -> np.ndarray:

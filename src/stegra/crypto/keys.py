@@ -6,11 +6,12 @@ import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from argon2.low_level import ARGON2_VERSION, Type, core, error_to_str, ffi
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCMSIV
-from cryptography.hazmat.primitives.kdf.argon2 import Argon2id
 
-from stegra.errors import InputError, NoMessageError
+from stegra.errors import InputError, NoMessageError, StegoError
+from stegra.support import threads
 
 TAG_BYTES = 16
 _NONCE = bytes(12)  # an image's key seals one message
@@ -45,7 +46,19 @@ def image_key(passphrase: Passphrase, salt: bytes) -> bytes:
     if isinstance(passphrase, Key):
         return hmac.digest(passphrase.data, salt, "sha256")
     typed = unicodedata.normalize("NFC", passphrase).encode("utf-8", "surrogatepass")
-    return Argon2id(salt=salt, length=32, iterations=3, lanes=4, memory_cost=64 * 1024).derive(typed)
+    return _argon2id(typed, salt)
+
+
+def _argon2id(password: bytes, salt: bytes) -> bytes:
+    """The threads do not change the result. Where other work goes on meanwhile, they would only slow that down."""
+    buffers = {"out": bytearray(32), "pwd": bytearray(password), "salt": bytearray(salt)}
+    pointers = {name: ffi.from_buffer("uint8_t[]", buffer) for name, buffer in buffers.items()}
+    lengths = {f"{name}len": len(buffer) for name, buffer in buffers.items()}
+    workers = threads.cores() if threads.is_in_foreground() else 1
+    costs = {"t_cost": 3, "m_cost": 64 * 1024, "lanes": 4, "threads": workers, "version": ARGON2_VERSION}
+    if status := core(ffi.new("argon2_context *", pointers | lengths | costs), Type.ID.value):
+        raise StegoError(f"the passphrase could not be stretched: {error_to_str(status).lower()}")
+    return bytes(buffers["out"])
 
 
 def known(salt: bytes, key: bytes) -> Stretch:

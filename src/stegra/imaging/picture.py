@@ -81,6 +81,10 @@ class Picture:
             samples = samples[::-1]
         return replace(self, samples=np.ascontiguousarray(samples))
 
+    def unturned(self, orientation: int) -> "Picture":
+        """As an upright picture is stored under this orientation."""
+        return self.turned({6: 8, 8: 6}.get(orientation, orientation))
+
     def over(self, background: int) -> np.ndarray:
         """On a grey level: [height, width, 1 or 3] on 0–255, as uint8 if that is exact and else as float32."""
         most = np.iinfo(self.samples.dtype).max

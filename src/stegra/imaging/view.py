@@ -36,7 +36,7 @@ def as_stored(data: bytes, with_profile: bool = True) -> Picture:
         picture = _of_pixels(image)
         picture = replace(picture, is_whole=picture.is_whole and is_still and not is_narrowed)
         if image.format == "TIFF":  # Pillow turns these upright by itself
-            picture = picture.turned({6: 8, 8: 6}.get(exif.orientation(data), exif.orientation(data)))
+            picture = picture.unturned(exif.orientation(data))
     return _with_profile(picture, image, data) if with_profile else picture
 
 

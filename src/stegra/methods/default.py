@@ -35,7 +35,3 @@ def hand_made(carrier: Carrier) -> Method:
 
 
 SAFEST = Default((Domain.JPEG, Domain.BRIGHTNESS, Domain.PIXELS))
-
-
-def default(allow_detectable: bool) -> Method:
-    return SAFEST.roomiest() if allow_detectable else SAFEST

@@ -38,10 +38,12 @@ def is_measured(method: Method, carrier: Carrier) -> bool:
     return method.is_shipped and method.name in calibration()[kind_of(carrier)]
 
 
-def limit(method: Method, carrier: Carrier) -> float:
+def limits(carrier: Carrier, *methods: Method) -> list[float]:
     """In embedded bits. A method that we have not measured gets the limit of the hand-made costs."""
     kind = kind_of(carrier)
-    return calibration()[kind][method.name if is_measured(method, carrier) else _HAND_MADE[kind]] * room(carrier)
+    names = [method.name if is_measured(method, carrier) else _HAND_MADE[kind] for method in methods]
+    bits = room(carrier)
+    return [calibration()[kind][name] * bits for name in names]
 
 
 def relative_deflection(fill: float) -> float:

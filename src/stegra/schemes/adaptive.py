@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from random import Random
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -16,7 +15,6 @@ from stegra.container.capacity import Capacity
 from stegra.container.layouts import Plan
 from stegra.container.locks import Lock, Locks
 from stegra.container.payload import Kind, kind_byte
-from stegra.crypto.credentials import GivenCredential
 from stegra.errors import CapacityError, NoMessageError
 from stegra.forensics import vetting
 from stegra.imaging import files
@@ -43,16 +41,12 @@ class Adaptive(Scheme):
 ADAPTIVE = Adaptive()
 
 
-def new_locks(passphrase: GivenCredential, random: Random | None = None) -> Locks:
-    return Locks(passphrase, random)
-
-
 def capacity_of(cover: "Cover", carrier: Carrier, method: Method, max_rate: float | None) -> Capacity:
-    method, by_default = method.at(carrier), SAFEST.at(carrier)
-    limit = method_limit = detectability.limit(method, carrier)
-    if method is not by_default:
-        is_default_carrier = carrier.domain is carriers.domains(cover.file)[0]
-        limit = detectability.limit(by_default, carrier if is_default_carrier else SAFEST.carrier(cover.file))
+    method = method.at(carrier)
+    by_default = SAFEST.at(carrier)
+    limit, method_limit = detectability.limits(carrier, by_default, method)
+    if method is not by_default and carrier.domain is not carriers.domains(cover.file)[0]:
+        (limit,) = detectability.limits(SAFEST.carrier(cover.file), by_default)
     return Capacity.of(carrier, (limit, method_limit), max_rate, method.dry_share(carrier), cover.is_unvetted)
 
 

@@ -1,60 +1,40 @@
-"""Compile kernels with numba, and keep them on disk."""
+"""Kernels, which numba compiles. It is imported at the first call, so key stretching can begin before that."""
 
-import logging
+import threading
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
-import numba
-from numba.core import event
-from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
-
-_jit: Any = numba.jit  # its type stubs lack some of these options
-_OPTIONS = {"error_model": "numpy", "fastmath": {"contract", "nnan", "nsz"}, "no_cfunc_wrapper": True}
+_LOCK = threading.Lock()
 
 
-class _Cache(FunctionCache):
-    """numba's cache, made quicker to load and harmless when it fails.
+class Kernel:
+    def __init__(self, function: Callable[..., Any], is_inline: bool) -> None:
+        self._function, self._is_inline = function, is_inline
+        self._dispatcher = None
 
-    This relies on numba's private parts, so pyproject.toml bounds its version and tests/test_compiling.py checks it.
-    """
+    @property
+    def dispatcher(self) -> Any:
+        with _LOCK:
+            if self._dispatcher is None:
+                from stegra.support.dispatchers import dispatcher
 
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        # numba's own method first sets up the whole compiler, a third of a second that loading does not need.
-        rtsys.initialize(target_context)
-        try:
-            return self._load_overload(sig, target_context)
-        except Exception:  # unpickling a damaged file raises many kinds
-            with suppress(OSError):
-                self.flush()
-            return None
+                self._dispatcher = dispatcher(self._function, self._is_inline)
+        return self._dispatcher
 
-    def save_overload(self, sig: Any, data: Any) -> None:
-        with suppress(Exception):  # the disk is full, or holds a damaged index that cannot be replaced
-            super().save_overload(sig, data)
+    @property
+    def _numba_type_(self) -> Any:
+        """This lets another kernel call it."""
+        return self.dispatcher._numba_type_
+
+    def __call__(self, *arguments: Any) -> Any:
+        return (self._dispatcher or self.dispatcher)(*arguments)
 
 
-def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+def kernel(function: Callable[..., Any]) -> Kernel:
     """Compile on first use and cache on disk. Kernels release the GIL, so plain threads share the work."""
-    compiled = _jit(function, nogil=True, **_OPTIONS)
-    with suppress(RuntimeError):  # nowhere to write a cache: compile in each process
-        compiled._cache = _Cache(function)
-    return compiled
+    return Kernel(function, is_inline=False)
 
 
-def inline(function: Callable[..., Any]) -> Callable[..., Any]:
+def inline(function: Callable[..., Any]) -> Kernel:
     """A helper of kernels. Keep it in their file: numba's cache does not notice a change in another."""
-    return _jit(function, no_cpython_wrapper=True, forceinline=True, **_OPTIONS)
-
-
-class _CompileNotice(event.Listener):
-    def on_start(self, started: event.Event) -> None:
-        if started.data["dispatcher"].py_func.__module__.startswith("stegra."):
-            logging.getLogger("stegra.compile").info("compiling for this machine; later runs skip this")
-
-    def on_end(self, ended: event.Event) -> None:
-        pass
-
-
-event.register("numba:compile", _CompileNotice())
+    return Kernel(function, is_inline=True)

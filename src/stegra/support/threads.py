@@ -1,18 +1,22 @@
 """Share one call's work among threads. Kernels release the GIL, so plain threads use every core."""
 
+import os
+import sys
+import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
-import numba
-
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+_BACKGROUND = "stegra-background"
 
 
 def cores() -> int:
     """How many threads one call may use: NUMBA_NUM_THREADS, or else the cores that this process may run on."""
-    return vars(numba.config)["NUMBA_NUM_THREADS"]
+    available = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
+    return int(os.environ.get("NUMBA_NUM_THREADS") or available or 1)
 
 
 def parallel_map(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
@@ -28,7 +32,12 @@ def parallel_map(function: Callable[[Item], Result], items: Iterable[Item]) -> l
 
 
 def in_background(function: Callable[[], Result]) -> Future[Result]:
-    pool = ThreadPoolExecutor(1)
+    pool = ThreadPoolExecutor(1, _BACKGROUND)
     future = pool.submit(function)
     pool.shutdown(wait=False)
     return future
+
+
+def is_in_foreground() -> bool:
+    """Whether this is not the work of `in_background`."""
+    return not threading.current_thread().name.startswith(_BACKGROUND)

@@ -6,21 +6,18 @@ from typing import Any
 
 from pydantic import Field
 
-from stegra.api import hiding, pictures, replacing
+from stegra.api import hiding, pictures
 from stegra.api.spreading import Choices, Spreading
 from stegra.container.gathering import Gathered
 from stegra.crypto.credentials import Credential
-from stegra.errors import CapacityError, InputError, OutputError, StegoError
+from stegra.errors import CapacityError, OccupiedError, OutputError, StegoError
 from stegra.forensics.vetting import DetectableError
 from stegra.imaging import names
-from stegra.schemes.robust import reading
 from stegra.schemes.stego import Stego
 from stegra.support import processes
 from stegra.web import downloads, reports, wording
 from stegra.web.locks import Lock
 from stegra.web.uploads import Contents, File
-
-_FRESH = "start from a fresh photo, or replace that message"
 
 
 @dataclass(frozen=True)
@@ -47,12 +44,7 @@ class Order(Lock, Contents):
         secret = self.gathered()
         if len(self.covers) > 1:
             return self._answer(self._in_an_album(secret, credential))
-        try:
-            return self._answer(Outcome({0: self._in_one(secret, credential)}))
-        except InputError as error:
-            if self._is_occupied(self.covers[0], credential):
-                raise wording.OccupiedError(str(error), _FRESH) from None
-            raise
+        return self._answer(Outcome({0: self._in_one(secret, credential)}))
 
     def _choices(self) -> dict[str, Any]:
         return self.model_dump(include={"strip_metadata", "keep_location", "allow_detectable", "replace"})
@@ -76,25 +68,14 @@ class Order(Lock, Contents):
     def _in_an_album(self, secret: Gathered, credential: Credential) -> Outcome:
         work = Spreading(secret, credential, self.spare, Choices(**self._choices()))
         covers = work.weigh(processes.here, [cover.named() for cover in self.covers])
-        refused = [self.covers[place] for place, reason in covers.left_out.items() if isinstance(reason, InputError)]
         stegos: dict[int, Stego] = {}
         try:
             work.hide(processes.here, covers, lambda stego: stegos.update({stego.cover: stego}))
         except CapacityError as error:
-            if any(self._is_occupied(cover, credential) for cover in refused):
-                raise wording.OccupiedError(str(error), _FRESH) from None
+            if any(isinstance(reason, OccupiedError) for reason in covers.left_out.values()):
+                raise OccupiedError(str(error)) from None
             raise
         return Outcome({place: stegos[place] for place in covers.photos}, covers.left_out)
-
-    def _is_occupied(self, cover: File, credential: Credential) -> bool:
-        """The library refuses such a cover with a plain InputError, so after one it is asked whether that was why."""
-        if self.replace:
-            return False
-        try:
-            replacing.check_unused(cover.data, credential)
-        except InputError:
-            return True
-        return self.robust and reading.bears_mark(cover.data)
 
     def _answer(self, outcome: Outcome) -> dict[str, Any]:
         """The names are new, so that no download is taken for its original, and they hint at no secret."""

@@ -29,7 +29,7 @@ class Search(Opener):
     """A ZIP archive stands for its files."""
 
     def carried_out(self) -> dict[str, Any]:
-        held_by = partial(searching._held_by, self.credential(), None)
+        held_by = partial(searching.held_by, self.credential(), None)
         images = [image for file in self.images for image in downloads.unzipped(file)]
         if not images:
             raise InputError("the archive holds no files")

@@ -14,6 +14,7 @@ from stegra.errors import (
     IncompleteAlbumError,
     MissingExtraError,
     NoMessageError,
+    OccupiedError,
     StegoError,
 )
 from stegra.forensics.vetting import DetectableError
@@ -21,6 +22,7 @@ from stegra.forensics.vetting import DetectableError
 _ADVICE: dict[type, str] = {
     CapacityError: "choose a larger or more detailed photo, add more photos, or hide less",
     DetectableError: "choose another photo",
+    OccupiedError: "start from a fresh photo, or replace that message",
     ImageError: "choose another image, or save this one as an ordinary JPEG or PNG",
     IncompleteAlbumError: "add the other photos that came with it, as the original files",
     MissingExtraError: "install it as the README says, and start the page again",
@@ -30,10 +32,6 @@ _NOTES = {"the cover's location was removed; --keep-location keeps it": "the cov
 
 class AdvisedError(StegoError):
     """Its hint was written for the page."""
-
-
-class OccupiedError(AdvisedError):
-    """A cover already holds a message. The page offers to replace it."""
 
 
 @contextmanager

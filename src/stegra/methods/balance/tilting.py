@@ -22,6 +22,7 @@ _FITTED = 1536  # blocks, for a channel that takes half of the changes or more
 _FEWEST_FITTED = 384
 _FEWEST_CHANGES = 4  # a channel that expects fewer has no drift to speak of
 _COLUMNS = 2048
+_NEGLIGIBLE = 1e-3  # of the mean weight: most of a block's numbers all but never change
 _TILE = (8, 32)  # blocks, whose differences stay in the second-level cache
 
 
@@ -39,8 +40,8 @@ def balanced(carrier: Carrier, costs: Costs, bits: int, has_side_information: bo
         if (tau := _fitted_weights(channel, bits)) is not None:
             _tilt_by_energies(channel, tau)
 
-    for index in range(channels.count(carrier)):  # one at a time, to bound the memory
-        balance(index)
+    balance(0)  # on its own, to bound the memory
+    parallel_map(balance, range(1, channels.count(carrier)))
     return scaled
 
 
@@ -79,8 +80,10 @@ def _fitted_weights(channel: Channel, bits: int) -> np.ndarray | None:
 def _gram(rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Σ w g_j g_k over the columns, a cache's worth at a time."""
     total = np.zeros((len(rows), len(rows)))
-    for first in range(0, len(weights), _COLUMNS):
-        rooted = rows[:, first : first + _COLUMNS] * np.sqrt(weights[first : first + _COLUMNS])
+    counted = np.flatnonzero(weights > _NEGLIGIBLE * weights.mean())
+    for first in range(0, len(counted), _COLUMNS):
+        some = counted[first : first + _COLUMNS]
+        rooted = rows.take(some, axis=1, mode="wrap") * np.sqrt(weights[some])
         total += rooted @ rooted.T
     return total
 

@@ -11,9 +11,9 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from stegra.carriers.base import Carrier, Domain
+from stegra.carriers.base import Carrier, Domain, split_like
 from stegra.coding.probabilities import Alphabet, Costs
-from stegra.container.layouts import Plan, split_like
+from stegra.container.layouts import Plan
 from stegra.methods.balance.method import BALANCED
 from stegra.methods.balance.tilting import balanced
 from stegra.methods.base import Method

@@ -16,6 +16,7 @@ import numpy as np
 from stegra.api.revealing import reveal
 from stegra.container.capacity import largest_payload
 from stegra.container.gathering import gather
+from stegra.container.locks import Locks
 from stegra.crypto.keys import Key
 from stegra.errors import NoMessageError, StegoError
 from stegra.forensics.vetting import safe_cover
@@ -65,7 +66,7 @@ class Named(Arm):
 
     def embed(self, cover: Cover, secret: bytes, random: Random) -> Embedding:
         def hide(payload: bytes, key: Key) -> Stego:
-            return adaptive.hide_payload(cover, payload, adaptive.new_locks(key, random), method, math.inf)
+            return adaptive.hide_payload(cover, payload, Locks(key, random), method, math.inf)
 
         method = self.method
         if method.roomiest() is not method and len(secret) >= largest_payload(method.carrier(cover.file)):

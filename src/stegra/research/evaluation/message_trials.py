@@ -23,7 +23,6 @@ from stegra.research.reward import DETECTOR, reward
 from stegra.research.sample import Sample
 
 if TYPE_CHECKING:
-    from stegra.nets.devices import best_device
     from stegra.nets.xunet import XuNet
 
 

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from PIL import Image
 
 from stegra.api.revealing import reveal_image
+from stegra.container.locks import Locks
 from stegra.crypto.keys import Key
 from stegra.errors import InputError, NoMessageError
 from stegra.imaging import conversion, view
@@ -20,7 +21,6 @@ from stegra.imaging.formats import pillow
 from stegra.imaging.formats.bitmap import Bitmap
 from stegra.imaging.picture import Picture
 from stegra.research.evaluation import fingerprints
-from stegra.schemes import adaptive
 from stegra.schemes.base import Search
 from stegra.schemes.pictures import stegot
 from stegra.schemes.pictures.base import PictureScheme
@@ -106,7 +106,7 @@ class Ours(PictureArm):
     def trip(self, cover: bytes, secret: SecretPicture, random: Random, attack: bool) -> Trip:
         key = Key(random.randbytes(32))
         started = time.perf_counter()
-        stego = self.scheme.hide(cover, secret, adaptive.new_locks(key, random), _AS_IT_IS).data
+        stego = self.scheme.hide(cover, secret, Locks(key, random), _AS_IT_IS).data
         halfway = time.perf_counter()
         recovered = view.of_image(reveal_image(stego, key))
         return Trip(stego, recovered, halfway - started, time.perf_counter() - halfway)
@@ -123,7 +123,7 @@ class Stegot(PictureArm):
         model, _ = stegot.models.load(self.scheme.weights)
         key = Key(random.randbytes(32))
         started = time.perf_counter()
-        stego = self.scheme.hide(cover, secret, adaptive.new_locks(key, random), _AS_IT_IS).data
+        stego = self.scheme.hide(cover, secret, Locks(key, random), _AS_IT_IS).data
         halfway = time.perf_counter()
         message = Search.of(stego, key).in_envelope
         assert message and isinstance(message.file, Bitmap)

@@ -9,10 +9,10 @@ import torch
 from scipy.ndimage import uniform_filter
 from torch import Tensor, nn
 
-from stegra.carriers.base import Carrier
+from stegra.carriers.base import Carrier, split_like
 from stegra.coding.probabilities import Alphabet, Costs
 from stegra.container import envelope
-from stegra.container.layouts import Plan, split_like
+from stegra.container.layouts import Plan
 from stegra.errors import InputError
 from stegra.imaging import dct
 from stegra.methods.policies.coefficient_terms import CoefficientTerms

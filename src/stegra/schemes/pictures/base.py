@@ -8,6 +8,8 @@ from stegra.container.locks import Locks
 from stegra.container.payload import Kind, kind_byte
 from stegra.imaging import comparison, view
 from stegra.imaging.cover import CoverOptions
+from stegra.imaging.metadata import exif
+from stegra.imaging.picture import Picture
 from stegra.schemes.base import Message, Scheme, Search
 from stegra.schemes.pictures.secret import Fidelity, SecretPicture
 from stegra.schemes.stego import PictureStego, Stego
@@ -39,9 +41,20 @@ class PictureScheme(Scheme):
 
 def measured(cover: bytes, stego: Stego, fidelity: Fidelity) -> PictureStego:
     """The stego image's PSNR is against the cover as it was given, so it counts any conversion too."""
+    before, after = parallel_map(view.shown, [cover, stego.data])
     return PictureStego(
         **vars(replace(stego, notes=(*stego.notes, *fidelity.notes))),
-        stego_psnr=comparison.errors(*parallel_map(view.shown, [cover, stego.data])).psnr,
+        stego_psnr=comparison.errors(_cropped_like(before, after, stego.data), after).psnr,
         secret_psnr=fidelity.psnr,
         exact=fidelity.is_exact,
     )
+
+
+def _cropped_like(cover: Picture, stego: Picture, file: bytes) -> Picture:
+    """A cover that was taken back to an earlier JPEG has lost its first few rows and columns, as they are stored."""
+    if cover.size == stego.size:
+        return cover
+    orientation = exif.orientation(file)
+    stored = cover.unturned(orientation)
+    width, height = stego.unturned(orientation).size
+    return replace(stored, samples=stored.samples[-height:, -width:]).turned(orientation)

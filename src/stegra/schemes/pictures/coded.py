@@ -22,7 +22,8 @@ from stegra.imaging import files, metrics
 from stegra.imaging.cover import Cover, CoverOptions, open_cover
 from stegra.imaging.formats.bitmap import Bitmap
 from stegra.imaging.picture import Picture
-from stegra.methods.default import SAFEST, default
+from stegra.methods import registry
+from stegra.methods.default import SAFEST
 from stegra.schemes import adaptive
 from stegra.schemes.base import Message
 from stegra.schemes.pictures import codec
@@ -158,7 +159,8 @@ def _vetted(data: bytes, opened: Cover, options: CoverOptions) -> Cover | None:
 
 
 def _sparsely(cover: Cover, payload: bytes, locks: Locks) -> Stego:
-    return adaptive.hide_payload(cover, payload, locks, default(cover.is_unvetted), FULL_RATE)
+    method = registry.parse(None, allow_detectable=cover.is_unvetted)
+    return adaptive.hide_payload(cover, payload, locks, method, FULL_RATE)
 
 
 def _densely(cover: Cover, carrier: Pixels, payload: bytes, locks: Locks) -> Stego:

@@ -3,33 +3,30 @@
 import numpy as np
 from PIL import Image
 
-from stegra.imaging import view
 from stegra.imaging.formats import pillow
 
 Size = tuple[int, int]
 """Width and height."""
 
 
-def luma_of(data: bytes) -> np.ndarray:
-    """uint8 [height, width], of the samples as they are stored, whatever their colour space."""
-    return luma_of_image(_opened(data))
+def luma_of(data: bytes, least: Size | None = None) -> np.ndarray:
+    """uint8 [height, width], of the samples as they are stored, whatever their colour space.
 
+    Given the `least` long and short sides that will do, a JPEG may be decoded more quickly, at a smaller size.
+    """
+    if not data.startswith(b"\xff\xd8") or (image := pillow.identify(data)).mode == "CMYK":
+        from stegra.imaging import view
 
-def preview_of(data: bytes, long_side: int) -> np.ndarray:
-    """The same, but a JPEG is decoded quickly, at the smallest size that is at least `long_side`."""
-    return luma_of_image(_opened(data, long_side))
+        return luma_of_image(view.as_stored(data, with_profile=False).image())
+    if least is None:
+        return luma_of_image(pillow.load(image))
+    factor = min(max(least[0] / max(image.size), least[1] / min(image.size)), 1)
+    _, whole = image.draft("L", scaled(image.size, factor)) or (None, None)
+    return luma_of_image(pillow.load(image).resize(image.size, Image.Resampling.BICUBIC, whole))
 
 
 def luma_of_image(image: Image.Image) -> np.ndarray:
     return np.asarray(image.convert("L"))
-
-
-def _opened(data: bytes, long_side: int | None = None) -> Image.Image:
-    if data.startswith(b"\xff\xd8") and (image := pillow.identify(data)).mode != "CMYK":
-        if long_side:
-            image.draft("L", fitted(image.size, long_side))
-        return pillow.load(image)
-    return view.as_stored(data, with_profile=False).image()
 
 
 def size_of(plane: np.ndarray) -> Size:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+import numpy as np
+
 from stegra.crypto.credentials import Credential
 from stegra.errors import ImageError, LimitError, NoMessageError
 from stegra.schemes.base import Message
@@ -10,6 +12,9 @@ from stegra.schemes.robust.lattice import reading as lattice
 from stegra.schemes.robust.tiled import demodulation, finding, frame
 from stegra.schemes.robust.tiled.finding import Mark
 
+_AS_SENT = (1080, 720)
+"""Every message survives being shrunk to this, so a quick search needs no more."""
+
 
 def find(data: bytes, credential: Credential, is_quick: bool = False) -> Message | None:
     """A quick search leaves out screenshots, and spares most photos the key stretching.
@@ -17,26 +22,29 @@ def find(data: bytes, credential: Credential, is_quick: bool = False) -> Message
     A full one raises NoMessageError if there is a tiled mark that does not open. That is no secret, so it says why.
     """
     try:
-        luma = planes.luma_of(data)
+        luma = planes.luma_of(data, _AS_SENT if is_quick else None)
     except (ImageError, LimitError):  # what Pillow cannot decode was never given a robust message
         return None
     tiled = _TiledSearch(credential)
-    if message := tiled.opened(finding.at_a_glance(luma)):
+    if is_quick:  # any key stretching comes first, while the caller is still importing
+        return _on_a_lattice(luma, credential, screened=True) or tiled.opened(finding.at_a_glance(luma))
+    if message := tiled.opened(finding.at_a_glance(luma)) or _on_a_lattice(luma, credential, screened=False):
         return message
-    if reading := lattice.find(luma, credential, screened=is_quick):
-        return Message(reading.payload, reading.key)
-    if is_quick:
-        return None
     message = tiled.opened(finding.on_a_closer_look(luma))
     if message is None and tiled.frames:
         raise tiled.failure()
     return message
 
 
+def _on_a_lattice(luma: np.ndarray, credential: Credential, screened: bool) -> Message | None:
+    reading = lattice.find(luma, credential, screened)
+    return Message(reading.payload, reading.key) if reading else None
+
+
 def bears_mark(data: bytes) -> bool:
     """Whether the picture is mostly a photo with a tiled mark, under any key."""
     try:
-        return any(finding.at_a_glance(planes.preview_of(data, finding.GLANCE)))
+        return any(finding.at_a_glance(planes.luma_of(data, (finding.GLANCE, 0))))
     except (ImageError, LimitError):
         return False
 

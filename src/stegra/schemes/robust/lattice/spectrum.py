@@ -16,9 +16,9 @@ _STRIP = 256
 @lru_cache(maxsize=16)
 def waves(length: int, count: int) -> np.ndarray:
     """[count, length], each with a mean square of 1. Those that the picture is too small for are zero."""
-    frequency, place = np.ogrid[:count, :length]
+    turns = np.outer(np.arange(count, dtype=np.int32), np.arange(1, 2 * length, 2, dtype=np.int32))
     table = (np.sqrt(2) * np.cos(np.pi * np.arange(4 * length) / (2 * length))).astype(np.float32)
-    basis = table[frequency * (2 * place + 1) % (4 * length)]
+    basis = table.take(turns - turns // len(table) * len(table))  # NumPy vectorises // and not %
     basis[0], basis[length:] = 1, 0
     return basis
 

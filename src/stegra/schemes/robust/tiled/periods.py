@@ -13,9 +13,11 @@ SHORTEST, LONGEST = 72, 330
 _BAND = (0.06, 0.45)  # cycles a sample
 _BESIDE_AN_AXIS = 0.005
 _OF_DIAGONALS = np.array([[1, -1], [1, 1]]) / 2  # a square from its diagonals, whose peaks may be the clearer
+_NEAREST = np.array([[1.0, 0, 1, 1], [0, 1, 1, -1]])
 _PEAKS = 20
 _APART = 6  # samples. A nearer peak is a side lobe, or lies on the same ridge
 _CANDIDATES = 6
+_STRETCH = 1.9
 _LEAST_SCORE = 6  # a little over the best that chance gives
 _IF_STRETCHED = 0.75  # few photos are, and there are many more pairs of peaks to fit by chance
 
@@ -63,7 +65,7 @@ class Autocorrelation:
 
         Four equal peaks count for more than one high one, which a row of windows or of text would give.
         """
-        places = [self._place(basis @ multiples) for multiples in ((1, 0), (0, 1), (1, 1), (1, -1))]
+        places = map(self._place, (basis @ _NEAREST).T)
         return sum(math.sqrt(max(self._nearby[place], 0)) for place in places if place) ** 2 / 8
 
     def _refined(self, basis: np.ndarray) -> np.ndarray:
@@ -80,7 +82,7 @@ class Autocorrelation:
         return basis
 
     def _place(self, lag: np.ndarray) -> tuple[int, int] | None:
-        x, y = np.rint(lag).astype(int) + self._middle
+        x, y = (round(part) + middle for part, middle in zip(lag.tolist(), self._middle.tolist(), strict=True))
         return (y, x) if 2 <= y < len(self.scores) - 2 and 2 <= x < self.scores.shape[1] - 2 else None
 
     def _summit(self, lag: np.ndarray) -> tuple[np.ndarray, float] | None:
@@ -120,8 +122,9 @@ def _standardised(circular: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
 
 def _is_plausible(basis: np.ndarray) -> bool:
     """Whether it is a square that has been stretched to less than twice its width."""
-    longer, shorter = np.linalg.svd(basis, compute_uv=False)
-    return bool(longer < 1.9 * shorter)
+    (a, b), (c, d) = basis.tolist()
+    squares, area = a * a + b * b + c * c + d * d, abs(a * d - b * c)  # of the singular values: σ₁² + σ₂², and σ₁σ₂
+    return squares < (_STRETCH + 1 / _STRETCH) * area
 
 
 def _is_same_grid(basis: np.ndarray, other: np.ndarray) -> bool:
