@@ -2,16 +2,15 @@
 
 import io
 import subprocess
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
-from typing import Any
 
 import conseal
 import numpy as np
 from PIL import Image
 from scipy import optimize
 from skimage import data
+from timing import least_time
 
 from stegra.coding import syndrome
 from stegra.coding.probabilities import Alphabet, Costs
@@ -31,16 +30,6 @@ started = time.perf_counter()
 pystc.stc.stc_hide(len(costs), *arrays[:2], bits, *arrays[2:])
 print(time.perf_counter() - started, costs[stego != 128].sum())
 """
-
-
-def least_time(function: Callable[[], Any]) -> float:
-    """Of as many runs as fit in a second: at least two if they are short, and at most twenty."""
-    times: list[float] = []
-    while len(times) < 20 and (sum(times) < 1 or (len(times) < 2 and times[0] < 2)):
-        started = time.perf_counter()
-        function()
-        times.append(time.perf_counter() - started)
-    return min(times)
 
 
 def lost(costs: np.ndarray, spent: float, bits: float) -> str:

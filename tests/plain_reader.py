@@ -283,15 +283,53 @@ def outputs(word):
     return outputs(paired(word, lambda a, b: a ^ b)) + outputs(halves(word)[1])
 
 
+def checked_frame(beliefs, size):
+    n = len(beliefs)
+    ranked = sorted(range(n), key=lambda i: sum(round(1000 * 2 ** (j / 4)) for j in range(12) if i >> j & 1))
+    frozen = set(ranked[: n - 8 * size])
+    bits = outputs(corrected(beliefs, [i in frozen for i in range(n)]))
+    frame = np.packbits([bit for i, bit in enumerate(bits) if i not in frozen]).tobytes()
+    return frame if zlib.crc32(frame[:-4]) == int.from_bytes(frame[-4:]) else None
+
+
+def open_beacon(path, passphrase):
+    """Of an image without transparency."""
+    image, public = Image.open(path), b"stegra beacon"
+    if image.mode != "RGB" or image.format == "JPEG":
+        return None
+    pixels = np.asarray(image, float)
+    patches = [
+        pixels[y : y + 8, x : x + 8] for y in range(0, image.height - 7, 8) for x in range(0, image.width - 7, 8)
+    ]
+    chosen = [patches[i] for i in permutation(public, "patches", len(patches))[:4096]]
+    window = np.sin(np.pi * (np.arange(8) + 0.5) / 8) / 2
+    means = np.einsum("nyxc,y,x->nc", chosen, window, window)
+    readings = (means @ [[1, 1], [0, -2], [-1, 1]] / np.sqrt([2, 6])).ravel()
+    beliefs, bits = [0.0] * 2048, permutation(public, "bits", 2048)
+    for i, (reading, word) in enumerate(zip(readings, words(public, "dither", len(readings)), strict=True)):
+        beliefs[bits[i % 2048]] += math.cos(2 * math.pi * (reading / 12 - word / 2**32))
+    is_identity = isinstance(passphrase, X25519PrivateKey)
+    for recipients in (1, 2, 3) if is_identity else (0,):
+        size = (17, 44, 72, 100)[recipients]
+        if frame := checked_frame(beliefs, size + 37):
+            salt = [int.from_bytes(frame[:size], "little") // 3**i % 3 for i in range(81 + 141 * recipients)]
+            heads = [salt[:81], *(salt[81 + 141 * j :][:141] for j in range(recipients))]
+            keys = (
+                keys_of_identity(passphrase, heads.__getitem__, 2 * len(heads))
+                if is_identity
+                else [image_key(passphrase, bytes(salt))]
+            )
+            for key in keys:
+                with suppress(InvalidTag):
+                    return b"\4" + unseal(subkey(key, "beacon"), frame[size:-4], b"")
+    return None
+
+
 def open_tiled(path, passphrase):
     if not (beliefs := tiled_beliefs(path)):
         return None
-    ranked = sorted(range(4096), key=lambda i: sum(round(1000 * 2 ** (j / 4)) for j in range(12) if i >> j & 1))
     for size in (104, 168, 232, 262):
-        frozen = set(ranked[: 4096 - 8 * size])
-        bits = outputs(corrected(beliefs, [i in frozen for i in range(4096)]))
-        frame = np.packbits([bit for i, bit in enumerate(bits) if i not in frozen]).tobytes()
-        if zlib.crc32(frame[:-4]) == int.from_bytes(frame[-4:]) and frame[0] == 1:
+        if (frame := checked_frame(beliefs, size)) and frame[0] == 1:
             with suppress(InvalidTag):
                 if isinstance(passphrase, X25519PrivateKey):
                     padded = unseal(shared_key(passphrase, frame[1:33]), frame[33:-4], frame[:33])
@@ -308,7 +346,7 @@ def read(path, passphrase):
             if payload := open_envelope(carrier, passphrase):
                 break
     else:
-        payload = open_lattice(path, passphrase) or open_tiled(path, passphrase)
+        payload = open_beacon(path, passphrase) or open_lattice(path, passphrase) or open_tiled(path, passphrase)
     return payload and unpacked(payload)
 
 

@@ -126,3 +126,17 @@ def test_a_pixel_s_channels_change_together_unless_detection_is_allowed(method):
     assert together.any()
     assert (together == together[..., :1]).all()
     assert not (apart == apart[..., :1]).all()
+
+
+def test_only_a_secret_that_one_band_holds_many_times_over_keeps_to_it():
+    grain = np.random.default_rng(0).normal(0, 4, (2048, 2048))
+    cover = saved(
+        (np.asarray(photo("camera", (2048, 2048), "L")) + grain).clip(0, 255).astype(np.uint8), "JPEG", quality=90
+    )
+    (before,) = research.Sample.of(cover).coefficients
+
+    def changed_quarters(size):
+        (after,) = research.Sample.of(stegra.hide(cover, noise(size), KEY).data).coefficients
+        return np.count_nonzero((after != before).reshape(4, -1).any(axis=1))
+
+    assert (changed_quarters(20), changed_quarters(stegra.capacity(cover) // 10)) == (1, 4)

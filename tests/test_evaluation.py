@@ -77,16 +77,18 @@ def test_xunet_and_the_fixed_score(photos):
     assert row["score"] == pytest.approx(row["psnr"] + 100 * row["ssim"] - 10 * row["belief"])
 
 
-def test_picture_pairs(photos):
+def test_picture_pairs(tmp_path):
+    photos = folder_of_photos(tmp_path / "pairs", 2, 192)
     evaluation = stegra.evaluate(photos, ["coded", "coded:lossless", "stegot"], limit=2, attacks=1)
     coded, lossless, stegot, *curve = evaluation.summary
     assert [row["method"] for row in curve] == ["coded:-3", "coded:3"]
     assert lossless["exact"] == 1
     assert coded["stego_psnr_y"] > lossless["stego_psnr_y"]
     assert stegot["secret_psnr_y"] > stegot["after noise of σ = 1: psnr"] > stegot["after a wrong key: psnr"]
+    assert (stegot["after noise of σ = 1: found"], stegot["after JPEG at quality 95: found"]) == (1, 0)
     assert all(
         words in evaluation.html()
-        for words in ("As published", "0.9447", "before and after transport", "Training curves")
+        for words in ("As published", "0.9447", "before and after transport", "Fig. 4", "Fig. 5", "Fig. 6")
     )
 
 

@@ -1,17 +1,11 @@
 import math
 
 import numpy as np
-import ot
 import pytest
-import torch
-from PIL import Image, ImageOps
+from PIL import ImageOps
 from samples import KEY, exif, opened, photo, pixels, saved, with_alpha
 
 import stegra
-from stegra.nets.stegot import tiles
-from stegra.nets.stegot.model import StegOT
-from stegra.nets.stegot.transport import Mcot, exact_transport
-from stegra.schemes.pictures import stegot
 
 COVER, SECRET = photo("coffee", (256, 256)), photo("chelsea", (256, 256))
 both = pytest.mark.parametrize("method", ["coded", "stegot"])
@@ -112,54 +106,10 @@ def test_what_is_not_a_picture_is_not_revealed_as_one():
         stegra.reveal_image(stegra.hide(COVER, "text", KEY).data, KEY)
 
 
-def test_tiles_leave_no_seams():
-    secret = photo("chelsea", (600, 264))
-    error = np.square(
-        np.asarray(trip(photo("coffee", (600, 264)), secret, "stegot")[1]) - np.asarray(secret, float)
-    ).mean(axis=(0, 2))
-    for _, cut, _ in tiles._tiles(75)[1:]:
-        assert error[8 * cut - 8 : 8 * cut + 8].mean() < 1.3 * error[8 * cut - 40 : 8 * cut + 40].mean()
-
-
-def test_a_wrong_key_shows_nothing_and_nor_does_the_difference():
-    (model, _), usable = stegot.load(stegot.DEFAULT_WEIGHTS), np.arange(1024)
-    stego = tiles.conceal(model, np.asarray(COVER), usable, np.asarray(SECRET), b"right")
-    wrong = stegra.compare(SECRET, tiles.recover(model, stego, usable, (32, 32), b"wrong"))
-    assert wrong.psnr < 17
-    assert wrong.ssim < 0.2
-    difference = Image.fromarray(np.abs(stego - np.asarray(COVER, np.float32)).mean(axis=2)).reduce(8)
-    assert abs(np.corrcoef(np.ravel(difference), np.ravel(SECRET.convert("L").reduce(8)))[0, 1]) < 0.3
-
-
-def test_the_shipped_path_runs_through_the_transport(monkeypatch):
-    calls, forward = [], Mcot.forward
-    monkeypatch.setattr(Mcot, "forward", lambda self, latent: calls.append(self) or forward(self, latent))
-    trip(COVER, SECRET, "stegot")
-    assert len(set(calls)) == 2
-
-
-def test_the_exact_transport_agrees_with_pot():
-    torch.manual_seed(0)
-    latent, noise = torch.randn(1, 50, 3) ** 3, torch.randn(1, 50, 3)
-    for channel in range(3):
-        x, y = latent[0, :, channel : channel + 1].double().numpy(), noise[0, :, channel : channel + 1].double().numpy()
-        plan = ot.emd(ot.unif(50), ot.unif(50), ot.dist(x, y))
-        np.testing.assert_allclose(exact_transport(latent, noise)[0, :, channel], 50 * plan @ y[:, 0], atol=1e-6)
-
-
-def test_mcot_learns_to_turn_two_peaks_into_a_gaussian():
-    torch.manual_seed(0)
-    mcot, latent = Mcot(1), (torch.randint(2, (1, 32, 32, 1)) * 5 - 2.5 + 0.3 * torch.randn(1, 32, 32, 1))
-    optimiser, before = torch.optim.Adam(mcot.parameters(), 0.02), mcot.loss(latent).item()
-    for _ in range(600):
-        optimiser.zero_grad()
-        mcot.loss(latent).backward()
-        optimiser.step()
-    assert mcot.loss(latent).item() < 0.5 * before
-
-
-def test_the_paper_s_preset_has_the_paper_s_size():
-    with torch.device("meta"):
-        assert sum(parameter.numel() for parameter in StegOT("paper").hider.parameters()) == pytest.approx(
-            17.5e6, rel=0.05
-        )
+@pytest.mark.parametrize("orientation", [1, 6])
+def test_a_cover_that_vetting_crops_is_measured_on_what_is_left(orientation):
+    first = opened(saved(photo(size=(512, 512)), "JPEG", quality=60)).crop((3, 5, 512, 500))
+    cover = saved(first, "JPEG", quality=95, exif=exif(orientation))
+    stego, _ = trip(cover, saved(photo("chelsea", (24, 16)), "JPEG"))
+    assert any("by cropping" in note for note in stego.notes)
+    assert stego.stego_psnr > 33

@@ -1,12 +1,15 @@
+import itertools
 import json
 import subprocess
 import sys
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 from samples import KEY, folder_of_photos, photo, saved
 
 import stegra
+from stegra.nets.xunet import XuNet
 from stegra.research.training import policy, run, stegot, xunet
 from stegra.research.training.settings import PolicySettings, StegOTSettings, XuNetSettings
 from stegra.support.checkpoints import Checkpoint
@@ -63,6 +66,35 @@ def test_an_interrupted_run_ends_as_an_unbroken_one_does_and_can_go_further(
     for other, reason in ((settings, "longer run"), (replace(settings, seed=1, **longer), "other settings")):
         with pytest.raises(stegra.InputError, match=reason):
             module.train(photos, tmp_path / "broken", other)
+
+
+def test_a_run_follows_the_clock_and_has_usable_weights_all_along(photos, tmp_path, monkeypatch):
+    clock, rates, descend = itertools.count(), [], run.Run.descend
+
+    def watched(self, loss, optimiser):
+        rates.append(optimiser.param_groups[0]["lr"])
+        if len(rates) == 8:
+            assert XuNet.load(tmp_path / run.WEIGHTS).classes.weight.any()
+        descend(self, loss, optimiser)
+
+    monkeypatch.setattr(run, "time", SimpleNamespace(monotonic=lambda: 3 * next(clock)))  # a step takes three seconds
+    monkeypatch.setattr(run.Run, "descend", watched)
+    weights = xunet.train(photos, tmp_path, XuNetSettings(minutes=1, steps=2, pairs=2, crop=32))
+    assert (len(rates), weights.facts["seconds"]) == (20, 60)
+    assert rates[10] == pytest.approx(XuNetSettings.learning_rate / 2, rel=0.01)
+    assert rates[-1] < rates[10] / 50
+    assert weights.arrays["classes.weight"].dtype == "float16"
+
+
+def test_the_published_architecture_learns_and_says_that_it_has_no_key(photos, tmp_path):
+    assert StegOTSettings(shortcut=False).preset == "paper"
+    curves = stegot.train(
+        photos, tmp_path, StegOTSettings(shortcut=False, preset="small", steps=10, batch=1, learning_rate=5e-3)
+    ).facts["curves"]
+    assert curves[-1]["stego_psnr"] > curves[0]["stego_psnr"] + 0.3
+    stego = stegra.hide_image(photo(), photo("chelsea", (90, 70)), KEY, "stegot", weights=tmp_path / run.WEIGHTS)
+    assert any("neither scrambled nor encrypted" in note for note in stego.notes)
+    assert stegra.reveal_image(stego.data, KEY, weights=tmp_path / run.WEIGHTS).size == (90, 70)
 
 
 def test_a_user_s_own_stegot_model_is_needed_to_reveal(photos, tmp_path):

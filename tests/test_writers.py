@@ -13,6 +13,7 @@ from PIL import PngImagePlugin
 from samples import KEY, chunk, exif, noise, opened, photo, pixels, png_by_hand, saved, with_alpha
 
 import stegra
+from stegra.imaging.formats import deflate
 from stegra.imaging.formats.png.chunks import chunks
 
 COVERS = [np.asarray(photo(size=(400, 360))), np.asarray(photo("coffee", (333, 257), "L"))]
@@ -106,3 +107,13 @@ def test_an_unknown_writer_s_tiff_is_left_uncompressed(tmp_path):
     page = tifffile.TiffFile(stego.save(tmp_path / "stego.tif")).pages[0]
     assert (page.compression, page.description, np.abs(page.asarray() - samples.astype(int)).max()) == (1, "Kept", 1)
     assert "uncompressed" in stego.notes[0]
+
+
+def test_two_compressors_that_part_late_are_told_apart():
+    """Short matches, which only one of zlib's strategies uses, begin after a megabyte of zeros."""
+    random = np.random.default_rng(0)
+    start, end = np.zeros(1 << 20, np.uint8), random.integers(4, size=1 << 17, dtype=np.uint8)
+    rows = np.split(np.concatenate([start, end]), 288)
+    filtered, plain = (deflate.Zlib(zlib, 6, strategy, 8) for strategy in (zlib.Z_FILTERED, zlib.Z_DEFAULT_STRATEGY))
+    search = deflate.Search([filtered, plain], [(rows, plain.compress(rows))])
+    assert (search.likeliest(), search.confirmed()) == (filtered, plain)

@@ -22,6 +22,7 @@ from stegra.schemes.base import Search
 from stegra.schemes.stego import AlbumStego, Stego
 from stegra.support import processes
 from stegra.support.output import AnyPath
+from stegra.support.threads import ONE_BLAS_THREAD
 
 
 def hide_album(
@@ -37,9 +38,10 @@ def hide_album(
     options are those of `hide`, but for `robust`.
     """
     work = Spreading(secret, passphrase, spare, Choices(**options))
-    weighed = work.weigh(processes.here, _listed(covers, images_in))
     stegos: dict[int, AlbumStego] = {}
-    work.hide(processes.here, weighed, lambda stego: stegos.update({stego.cover: stego}))
+    with ONE_BLAS_THREAD:
+        weighed = work.weigh(processes.here, _listed(covers, images_in))
+        work.hide(processes.here, weighed, lambda stego: stegos.update({stego.cover: stego}))
     notes = [f"{weighed.name(place)} was left out: {reason}" for place, reason in sorted(weighed.left_out.items())]
     return [replace(stegos[place], notes=(*stegos[place].notes, *notes)) for place in weighed.photos]
 

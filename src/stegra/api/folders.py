@@ -99,7 +99,7 @@ def inspect(images: Sequence[Path], cluster: str | None) -> list[Row]:
 def _surveyed(choices: Choices, recipients: int, data: bytes) -> tuple[Survey, Photo | StegoError]:
     weighed = choices.weigh(data)
     photo = batches.attempt(lambda data: Photo.of(data, weighed, recipients), data)
-    return weighed.survey(data, choices.cover_options(), recipients), photo
+    return weighed.survey(recipients), photo
 
 
 def _expanded(paths: Sequence[Path]) -> list[Path]:

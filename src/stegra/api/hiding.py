@@ -12,6 +12,7 @@ from stegra.crypto.credentials import GivenCredential
 from stegra.errors import InputError
 from stegra.methods import registry
 from stegra.methods.registry import MethodChoice
+from stegra.support.threads import ONE_BLAS_THREAD
 
 if TYPE_CHECKING:
     from stegra.container.gathering import Gathered, SecretSource
@@ -69,7 +70,8 @@ def hide(
             return writing.hide_payload(open_cover(data, options), payload, credential)
         return adaptive.hide_payload(safe_cover(data, options), payload, locks, chosen, max_rate)
 
-    return with_contents(replacing.guarded(hide_in, file_bytes(cover), credential, replace, robust), gathered)
+    with ONE_BLAS_THREAD:
+        return with_contents(replacing.guarded(hide_in, file_bytes(cover), credential, replace, robust), gathered)
 
 
 def with_contents(stego: "Stego", gathered: "Gathered") -> "Stego":

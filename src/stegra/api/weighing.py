@@ -9,7 +9,8 @@ from stegra.carriers.base import Carrier
 from stegra.container import envelope
 from stegra.container.capacity import Capacity
 from stegra.container.payload import content_of
-from stegra.forensics.vetting import safe_cover
+from stegra.forensics import vetting
+from stegra.imaging import files
 from stegra.imaging.cover import Cover, CoverOptions, open_cover
 from stegra.imaging.source import ImageSource, file_bytes
 from stegra.methods import detectability, registry
@@ -63,6 +64,8 @@ class Survey:
 class Weighed:
     """A cover, vetted and with its capacity."""
 
+    opened: Cover
+    """Before it was vetted."""
     cover: Cover
     carrier: Carrier
     method: Method
@@ -70,22 +73,29 @@ class Weighed:
 
     @classmethod
     def of(cls, data: bytes, method: Method, options: CoverOptions, max_rate: float | None) -> "Weighed":
-        cover = safe_cover(data, options)
+        opened = open_cover(data, options)
+        return cls._of_cover(opened, vetting.vetted(opened, files.kind_of(data), options), method, max_rate)
+
+    @classmethod
+    def _of_cover(cls, opened: Cover, cover: Cover, method: Method, max_rate: float | None) -> "Weighed":
         carrier = method.carrier(cover.file)
-        return cls(cover, carrier, method, adaptive.capacity_of(cover, carrier, method, max_rate))
+        return cls(opened, cover, carrier, method, adaptive.capacity_of(cover, carrier, method, max_rate))
+
+    def as_it_is(self) -> "Weighed":
+        """With --allow-detectable."""
+        if self.cover.is_unvetted:
+            return self
+        unvetted = dataclasses.replace(self.opened, is_unvetted=True)
+        return self._of_cover(unvetted, unvetted, self.method.roomiest(), self.capacity.max_rate)
 
     def content(self, recipients: int) -> int:
         envelope.check_recipients(self.carrier, recipients)
         return content_of(self.capacity.payload - envelope.recipient_bytes(recipients))
 
-    def survey(self, data: bytes, options: CoverOptions, recipients: int) -> Survey:
-        """`data` and `options` are those that it was weighed with."""
+    def survey(self, recipients: int) -> Survey:
         from stegra.schemes.robust import blankness, writing
 
-        as_it_is = self
-        if not options.allow_detectable:
-            unvetted = dataclasses.replace(options, allow_detectable=True)
-            as_it_is = Weighed.of(data, self.method.roomiest(), unvetted, self.capacity.max_rate)
+        as_it_is = self.as_it_is()
         file = self.cover.file
         when_full = detectability.relative_deflection(self.capacity.fill(max(self.capacity.payload, 0)))
         robust_bytes = writing.content(as_it_is.cover, recipients) if recipients <= 1 else 0
@@ -111,5 +121,4 @@ def survey(
 ) -> Survey:
     chosen = registry.parse(method, allow_detectable=allow_detectable)
     options = CoverOptions(format, allow_detectable=allow_detectable)
-    data = file_bytes(cover)
-    return Weighed.of(data, chosen, options, max_rate).survey(data, options, recipients)
+    return Weighed.of(file_bytes(cover), chosen, options, max_rate).survey(recipients)

@@ -23,6 +23,9 @@ def conclude(findings: "Findings", out: str | None, only_list: bool, force: bool
     is_printed = secret is not None and handover.is_printed(secret, out)
     if not as_json:
         _describe(findings, only_list, err=is_printed)
+    for hit in findings.revealed:
+        if hit.damaged:
+            handover.warn_of_damage(_images(hit))
     failures = _failures(findings)
     rows = findings.rows()
     if secret is not None:
@@ -48,8 +51,6 @@ def _describe(findings: "Findings", only_list: bool, err: bool) -> None:
         if hit.files:
             tell(f"  Written into {hit.folder}", err)
     for hit in findings.hits:
-        if hit.damaged:
-            handover.warn_of_damage(_images(hit))
         if hit.lacks_parts and findings.revealed:
             console.say(f"warning: {_images(hit)}: {hit.error}.", err=True)
     unreadable = {image: error for image, error in findings.misses.items() if not isinstance(error, NoMessageError)}

@@ -23,14 +23,14 @@ def shown(data: bytes) -> Picture:
 def as_stored(data: bytes, with_profile: bool = True) -> Picture:
     """Not turned upright. Pillow decodes what it can without loss, and our own readers the rest."""
     if data.startswith(files.TIFF_SIGNATURES) and tiff.is_supported(data):
-        picture = _of_bitmap(tiff.read(data), tiff.profile(data))
+        picture = of_bitmap(tiff.read(data), tiff.profile(data))
         return replace(picture, is_whole=picture.is_whole and not tiff.has_pages(data))
     image = pillow.identify(data)
     is_still = pillow.is_still(image)
     if image.format == "PNG" and data[24] == 16 and b"acTL" not in (chunk.kind for chunk in png.chunks.chunks(data)):
-        picture = _of_bitmap(png.read(data))
+        picture = of_bitmap(png.read(data))
     elif image.format == "PPM" and uncompressed.is_supported(image, data):
-        picture = _of_bitmap(uncompressed.read(image, data))
+        picture = of_bitmap(uncompressed.read(image, data))
     else:
         is_narrowed = _is_narrowed(image, data)
         picture = _of_pixels(image)
@@ -96,7 +96,7 @@ def _of_deep_grey(image: Image.Image) -> Picture:
     return Picture(samples[..., None], is_whole=white == 65535)
 
 
-def _of_bitmap(bitmap: Bitmap, profile: bytes = b"") -> Picture:
+def of_bitmap(bitmap: Bitmap, profile: bytes = b"") -> Picture:
     most = np.iinfo(bitmap.samples.dtype).max
     samples = bitmap.samples[..., : bitmap.colour_channels + bitmap.has_alpha]
     is_whole = samples.shape == bitmap.samples.shape and not bitmap.is_premultiplied

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Union
 
 from stegra import carriers
+from stegra.carriers.base import Domain
 from stegra.container import envelope, locks
 from stegra.container.payload import Secret
 from stegra.crypto import credentials
@@ -14,6 +15,7 @@ from stegra.crypto.credentials import Credential
 from stegra.errors import NoMessageError
 from stegra.imaging import files
 from stegra.imaging.files import ImageFile
+from stegra.support.threads import parallel_map
 
 if TYPE_CHECKING:
     from stegra.imaging.picture import Picture
@@ -49,11 +51,15 @@ class Search:
             return cls(data, credential, None, None, is_quick)
         file = files.read(data, kind.format)
         key_search = locks.key_search(credential)
-        for domain in carriers.domains(file):
+
+        def opened(domain: Domain) -> Message | None:
             with suppress(NoMessageError):
-                payload, key = envelope.extract(carriers.of(file, domain), key_search)
-                return cls(data, credential, Message(payload, key, file), file)
-        return cls(data, credential, None, file, is_quick)
+                return Message(*envelope.extract(carriers.of(file, domain), key_search), file)
+            return None
+
+        # A quick search expects nothing, and so will have to stretch a key for every domain.
+        messages = (parallel_map if is_quick else map)(opened, carriers.domains(file))
+        return cls(data, credential, next(filter(None, messages), None), file, is_quick)
 
 
 class Scheme(ABC):

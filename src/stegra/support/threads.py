@@ -5,7 +5,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -36,6 +36,32 @@ def in_background(function: Callable[[], Result]) -> Future[Result]:
     future = pool.submit(function)
     pool.shutdown(wait=False)
     return future
+
+
+class OneBlasThread:
+    """Our threads already fill the cores, and BLAS's own would spin against them. The last to leave restores those."""
+
+    _lock = threading.Lock()
+    _users = 0
+    _limits: Any = None
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._users and os.environ.get("OPENBLAS_NUM_THREADS") != "1":
+                from threadpoolctl import threadpool_limits
+
+                self._limits = threadpool_limits(1, "blas")
+            self._users += 1
+
+    def __exit__(self, *error: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users and self._limits:
+                self._limits.restore_original_limits()
+                self._limits = None
+
+
+ONE_BLAS_THREAD = OneBlasThread()
 
 
 def is_in_foreground() -> bool:

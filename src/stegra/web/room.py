@@ -35,12 +35,13 @@ class Weight(BaseModel):
 
     @classmethod
     def of(cls, data: bytes) -> "Weight":
-        as_it_is = Choices(allow_detectable=True).weigh(data)
         safe, weakness = None, ""
         try:
-            safe = Choices().weigh(data).capacity
+            weighed = Choices().weigh(data)
+            safe, as_it_is = weighed.capacity, weighed.as_it_is()
         except DetectableError as refusal:
             weakness = str(refusal)
+            as_it_is = Choices(allow_detectable=True).weigh(data)
             with suppress(OutputError):
                 safe = Choices(format="jpeg").weigh(data).capacity
         return cls(

@@ -18,7 +18,9 @@ from stegra.support.threads import parallel_map
 Rows = Sequence[np.ndarray]
 """Bytes to compress, as a writer hands them over: flat uint8 arrays."""
 
-_STEP = 1 << 18  # bytes that each candidate compresses before they are compared
+_STEP = 1 << 16  # bytes that each candidate compresses before they are compared
+_PATIENCE = 8  # steps in which none drops out
+_START = 1 << 20
 _LEVELS = {0: (1,), 1: (5, 4, 3, 2), 2: (6,), 3: (9, 7, 8)}  # by the hint in a stream's header
 _LIBDEFLATE_LEVELS = {0: (1,), 1: (5, 4, 3, 2), 2: (7, 6), 3: (9, 8)}
 
@@ -80,7 +82,7 @@ class Libdeflate:
         return bytes(deflate.zlib_compress(np.concatenate(rows).tobytes(), self.level))
 
     def agreements(self, rows: Rows, stream: bytes) -> Iterator[bool]:
-        start = rows[: 4 * _STEP // len(rows[0]) + 1]
+        start = rows[: _START // len(rows[0]) + 1]
         if 2 * len(start) < len(rows):  # it takes its input whole, but its first block does not depend on the rest
             yield self.compress(start)[:256] == stream[:256]
         yield self.compress(rows) == stream
@@ -115,25 +117,28 @@ class Search:
         self._order = list(candidates)
 
     def likeliest(self) -> Compressor | None:
-        """The last candidate left, which may yet fail further on."""
-        while self._running and len(self._running) + len(self._finished) > 1:
-            self._step()
+        """The first candidate that is left, which may yet fail further on. Some settings give the same bytes."""
+        idle = 0
+        while self._running and len(self._running) + len(self._finished) > 1 and idle < _PATIENCE:
+            before = len(self._running)
+            self._step(list(self._running))
+            idle = idle + 1 if len(self._running) == before else 0
         return self._first()
 
     def confirmed(self) -> Compressor | None:
         """The first candidate that gives every byte."""
-        while self._running:
-            self._step()
-        return self._first()
+        while (first := self._first()) in self._running:
+            self._step([first])
+        return first
 
     @staticmethod
     def _agreements(candidate: Compressor, examples: Sequence[tuple[Rows, bytes]]) -> Iterator[bool]:
         for rows, stream in examples:
             yield from candidate.agreements(rows, stream)
 
-    def _step(self) -> None:
-        verdicts = parallel_map(lambda steps: next(steps, None), self._running.values())
-        for candidate, agrees in zip(list(self._running), verdicts, strict=True):
+    def _step(self, candidates: list[Any]) -> None:
+        verdicts = parallel_map(lambda candidate: next(self._running[candidate], None), candidates)
+        for candidate, agrees in zip(candidates, verdicts, strict=True):
             if agrees is None:
                 self._finished.append(candidate)
             if not agrees:

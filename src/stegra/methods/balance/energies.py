@@ -135,8 +135,7 @@ def _propagate(work: np.ndarray, width: int, weights: np.ndarray, squared_scales
             row, w = work[index + 1, y * width :], weights[index, y & 7]
             for x in range(width):
                 r2 = row[x] * row[x]
-                a, b, c = fine + r2, middle + r2, coarse + r2
-                row[x] *= ((w[0, x] * b + w[1, x] * a) * c + w[2, x] * a * b) / (a * b * c)  # Σ w / (s² + r²)
+                row[x] *= w[0, x] / (fine + r2) + w[1, x] / (middle + r2) + w[2, x] / (coarse + r2)
     for index in range(len(_PARENTS) - 1, -1, -1):
         down, across = _STEPS[index]
         parent, diagonal = work[_PARENTS[index], width + 1 :], work[index + 1]

@@ -25,7 +25,7 @@ _GUARD = 2
 _FULLEST = 0.97
 """The share of its range at which a folded slot saturates."""
 _LEVELS = 4
-_LUMA_WEIGHT = 3
+_LUMA_WEIGHT = 4
 """More gains in Y what it loses in RGB."""
 
 

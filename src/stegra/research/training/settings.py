@@ -27,10 +27,10 @@ class StegOTSettings(TimedSettings):
         ("auto", "small", "paper"),
     )
     mcot: bool = setting(True, "Optimal transport at the bridges, or the backbone alone.")
-    steps: int = setting(6000, "Updates. With 0, the result is the closed form.", least=0)
+    steps: int = setting(4000, "Updates. With 0, the result is the closed form.", least=0)
     batch: int = setting(2, "Pairs in an update, for each process.", least=1)
     learning_rate: float = setting(1e-3, "At the start; a cosine takes it to 1e-6.", least=0)
-    secret_weight: float = setting(0.9, "With the shortcut: of the revealing loss against the hiding loss.", least=0)
+    secret_weight: float = setting(1.0, "Of the revealing loss against the hiding loss.", least=0)
     photos: int = setting(4000, "The most that are kept on the device, at 0.8 MB each.", least=1)
 
     def __post_init__(self) -> None:

@@ -58,7 +58,6 @@ def train(folder: Path, out: Path, settings: StegOTSettings) -> Checkpoint:
     model = _first_model(settings, run, gallery)
     round_trip = run.prepare(RoundTrip(model))
     optimiser = _optimiser(model, settings.learning_rate)
-    secret_weight = settings.secret_weight if settings.shortcut else 1
 
     for step, _ in run.steps(
         settings.steps, model, optimiser, weights=model.checkpoint, examine=lambda: _quality(model, *examined)
@@ -68,7 +67,7 @@ def train(folder: Path, out: Path, settings: StegOTSettings) -> Checkpoint:
         stego, recovered, transport = round_trip(cover, secret)
         hiding = charbonnier(stego - cover, model.colour_metric)  # eq. 1
         revealing = charbonnier(recovered - secret, model.colour_metric)  # eq. 2
-        run.descend(hiding + secret_weight * revealing + transport, optimiser, clip=2)  # eq. 6
+        run.descend(hiding + settings.secret_weight * revealing + transport, optimiser, clip=2)  # eq. 6
         run.log(hiding_loss=hiding, revealing_loss=revealing, transport_loss=transport)
     return run.finish(model.checkpoint())
 

@@ -20,7 +20,7 @@ def is_too_blank(cover: Cover) -> bool:
 
     A faint change does not survive there, and a strong one is a smudge. It depends on the cover alone.
     """
-    luma = planes.luma_of(cover.file.data, (_PREVIEW, 0))
+    luma = planes.luma_of(cover.file if isinstance(cover.file, Bitmap) else cover.file.data, (_PREVIEW, 0))
     if isinstance(cover.file, Bitmap) and cover.file.has_alpha:
         luma = luma * (cover.file.alpha > 0)
     shares = np.bincount(luma[::2, ::2].ravel(), minlength=256) / luma[::2, ::2].size

@@ -4,25 +4,32 @@ import numpy as np
 from PIL import Image
 
 from stegra.imaging.formats import pillow
+from stegra.imaging.formats.bitmap import Bitmap
 
 Size = tuple[int, int]
 """Width and height."""
 
 
-def luma_of(data: bytes, least: Size | None = None) -> np.ndarray:
+def luma_of(data: bytes | Bitmap, least: Size | None = None) -> np.ndarray:
     """uint8 [height, width], of the samples as they are stored, whatever their colour space.
 
     Given the `least` long and short sides that will do, a JPEG may be decoded more quickly, at a smaller size.
     """
-    if not data.startswith(b"\xff\xd8") or (image := pillow.identify(data)).mode == "CMYK":
-        from stegra.imaging import view
-
-        return luma_of_image(view.as_stored(data, with_profile=False).image())
+    if isinstance(data, Bitmap) or not data.startswith(b"\xff\xd8") or (image := pillow.identify(data)).mode == "CMYK":
+        return _luma_as_viewed(data)
     if least is None:
         return luma_of_image(pillow.load(image))
     factor = min(max(least[0] / max(image.size), least[1] / min(image.size)), 1)
     _, whole = image.draft("L", scaled(image.size, factor)) or (None, None)
     return luma_of_image(pillow.load(image).resize(image.size, Image.Resampling.BICUBIC, whole))
+
+
+def _luma_as_viewed(data: bytes | Bitmap) -> np.ndarray:
+    from stegra.imaging import view
+
+    if isinstance(data, Bitmap) and data.colour_channels < 4:  # inks need the file's profile
+        return luma_of_image(view.of_bitmap(data).image())
+    return luma_of_image(view.as_stored(data.data if isinstance(data, Bitmap) else data, with_profile=False).image())
 
 
 def luma_of_image(image: Image.Image) -> np.ndarray:

@@ -6,6 +6,7 @@ import numpy as np
 
 from stegra.crypto.credentials import Credential
 from stegra.errors import ImageError, LimitError, NoMessageError
+from stegra.imaging.formats.bitmap import Bitmap
 from stegra.schemes.base import Message
 from stegra.schemes.robust import planes
 from stegra.schemes.robust.lattice import reading as lattice
@@ -16,7 +17,7 @@ _AS_SENT = (1080, 720)
 """Every message survives being shrunk to this, so a quick search needs no more."""
 
 
-def find(data: bytes, credential: Credential, is_quick: bool = False) -> Message | None:
+def find(data: bytes | Bitmap, credential: Credential, is_quick: bool = False) -> Message | None:
     """A quick search leaves out screenshots, and spares most photos the key stretching.
 
     A full one raises NoMessageError if there is a tiled mark that does not open. That is no secret, so it says why.

@@ -58,8 +58,10 @@ class Imitation:
         if writer := self._own_writer(self._search.likeliest()):
             confirming = in_background(self._search.confirmed)
             image_data = writer.image_data(self._layout, pixels)
-            if confirming.result():
-                return self._with_image_data(image_data)
+            if confirmed := self._own_writer(confirming.result()):
+                return self._with_image_data(
+                    image_data if confirmed == writer else confirmed.image_data(self._layout, pixels)
+                )
         if self._as_is:
             return self._with_image_data(self._by_a_common_writer(self._layout, pixels))
         self._was_rewritten = not isinstance(self._data, Draft)
