@@ -103,6 +103,12 @@ def test_other_jpegs_stay_as_they_are(cover):
     assert (stego.notes, opened(stego.data).quantization) == ((), opened(cover).quantization)
 
 
+def test_repeated_blocks_are_no_sign_of_an_earlier_compression():
+    tiled = np.tile(photo("astronaut", (128, 128), "L"), (6, 6))
+    assert stegra.hide(jpeg(tiled, 90), "x", KEY).notes == ()
+    assert "compressed twice" in stegra.hide(jpeg(opened(jpeg(tiled, 70)), 90), "x", KEY).notes[0]
+
+
 @pytest.mark.parametrize(
     ("cover", "reason"),
     [

@@ -14,6 +14,7 @@ _NOISES = (ROUNDING_NOISE, 0.6, 1.1, 2.0)
 _FINEST_SAFE = 11  # the mean squared step: 7.4 at quality 98, and 16 at quality 97
 _FEWEST_KNOWN_MODES = 3
 _GAP = 0.3
+_FEWEST_MODES_WITH_GAPS = 2
 
 
 @dataclass(frozen=True)
@@ -56,9 +57,11 @@ def in_jpeg(jpeg: Jpeg) -> EarlierJpeg | None:
     """A compression that was coarser than the file's own. A finer one leaves too little to go by, for anyone."""
     if not jpeg.has_luma:
         return None
-    blocks, table = jpeg.planes(jpeg.coefficients)[0], jpeg.components[0].steps
+    blocks = jpeg.planes(jpeg.coefficients)[0]
+    table = jpeg.components[0].steps
     sample = blocks.reshape(-1, 64)[grid.evenly(blocks.size // 64, _BLOCKS)]
-    if modes_with_gaps(sample).sum() >= 2:
+    # The blocks of a tiled picture repeat, and would turn each chance dip of a histogram into a gap.
+    if _has_gaps(sample) and _has_gaps(sample[grid.distinct(sample)]):
         evidence = Evidence.of(sample * table.ravel().astype(np.float32), ROUNDING_NOISE, table)
         if found := _explaining(evidence, (0, 0), float(np.median(table[:3, :3])) / 12**0.5, table):
             return found
@@ -76,17 +79,14 @@ def in_jpeg(jpeg: Jpeg) -> EarlierJpeg | None:
     return EarlierJpeg((row, column), tables.scaled(tables.LUMINANCE, quality), (quality, False), _NOISES[-1])
 
 
-def modes_with_gaps(coefficients: np.ndarray) -> np.ndarray:
-    """Quantised [blocks, 64] -> [64]. Larger values are rarer, unless an earlier, coarser step skipped some."""
+def _has_gaps(coefficients: np.ndarray) -> bool:
+    """Of quantised [blocks, 64]. A mode's larger values are rarer, unless an earlier, coarser step skipped some."""
     values = np.minimum(np.abs(coefficients), 31) + 32 * np.arange(64, dtype=np.int16)
     counts = np.bincount(values.ravel(), minlength=32 * 64).reshape(64, 32)[:, 1:31]
     rarest_below = np.minimum.accumulate(counts, axis=1)[:, :-1]
     above = counts[:, 1:]
-    has_gap: np.ndarray = np.asarray(
-        ((rarest_below < _GAP * above) & (above - rarest_below > 4.5 * np.sqrt(above + rarest_below))).any(axis=1)
-    )
-    has_gap[0] = False  # the blocks' means may have any histogram
-    return has_gap
+    is_gap = (rarest_below < _GAP * above) & (above - rarest_below > 4.5 * np.sqrt(above + rarest_below))
+    return bool(is_gap[1:].any(axis=1).sum() >= _FEWEST_MODES_WITH_GAPS)  # the blocks' means may have any histogram
 
 
 def luma_patches(pixels: np.ndarray, offset: tuple[int, int], side: int, most: int) -> np.ndarray:

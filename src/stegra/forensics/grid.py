@@ -73,6 +73,11 @@ def evenly(count: int, most: int) -> np.ndarray:
     return np.unique((np.arange(most) * 0.6180339887 % 1 * count).astype(np.intp))
 
 
+def distinct(rows: np.ndarray) -> np.ndarray:
+    """The places of the rows that repeat no earlier one. Comparing a projection of each is quick."""
+    return np.sort(np.unique(rows @ np.sin(np.arange(rows.shape[1], dtype=np.float32)), return_index=True)[1])
+
+
 def _on_whole_numbers(coefficients: np.ndarray) -> np.ndarray:
     """Whatever the table, even at quality 100, dequantised coefficients are whole numbers: [grids, ...] -> [grids]."""
     is_counted = np.abs(coefficients) > 1.5
@@ -118,8 +123,7 @@ def _clear_best(scores: np.ndarray) -> Offset | None:
 def _on_every_grid(windows: np.ndarray, most: int) -> np.ndarray:
     """[64 grids, windows, 64 modes]. Flat windows say nothing, and repeated ones would count as many."""
     busy = windows[windows.std(axis=(1, 2)) > 2]
-    shapes = (busy - busy[:, :1, :1]).reshape(len(busy), WINDOW * WINDOW)
-    firsts = np.sort(np.unique(shapes @ np.sin(np.arange(WINDOW * WINDOW, dtype=np.float32)), return_index=True)[1])
+    firsts = distinct((busy - busy[:, :1, :1]).reshape(len(busy), WINDOW * WINDOW))
     chosen = busy[firsts[evenly(len(firsts), most)]]
     blocks = sliding_window_view(chosen, (8, 8), axis=(1, 2))[:, :8, :8]
     return dct.forward(blocks.transpose(1, 2, 0, 3, 4)).reshape(64, len(chosen), 64)
