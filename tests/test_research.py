@@ -243,10 +243,10 @@ def test_the_cache_notices_changed_costs_code_and_weights(photos, tmp_path, monk
     assert changes() == first
     slope[0] = 9
     assert changes() > first
-    for name in ("hill.py", "learned.safetensors"):
+    for name in ("hill.py", "learned.safetensors", "detectability.json"):
         (package / name).write_text("edited")
         changes()
-    assert in_this_process == [2, 0, 2, 2, 2]
+    assert in_this_process == [2, 0, 2, 2, 2, 2]
 
 
 def test_the_control_fails_if_a_detector_sees_its_test_images(photos, monkeypatch, in_this_process):

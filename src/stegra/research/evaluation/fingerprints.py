@@ -17,10 +17,9 @@ _PACKAGE = SHIPPED.parent
 
 
 def of_stegra() -> str:
-    """Its code and its weights, since a researcher may edit either without a new version."""
-    return _digest(
-        path.read_bytes() for pattern in ("*.py", "*.safetensors") for path in sorted(_PACKAGE.rglob(pattern))
-    )
+    """Its code, its weights and its calibration, since a researcher may change any without a new version."""
+    patterns = ("*.py", "*.safetensors", "*.json")
+    return _digest(path.read_bytes() for pattern in patterns for path in sorted(_PACKAGE.rglob(pattern)))
 
 
 def of_file(path: Path | None) -> str:
