@@ -1,1 +1,1 @@
-"""Syndrome coding of digits into whole numbers. Knows nothing of images."""
+"""Syndrome coding of digits into whole numbers, and error correction. Knows nothing of images."""

@@ -3,9 +3,12 @@
 A code is its `frozen` outputs, which are all zeros. Its length is a power of two, and its tree is that of `polar`.
 """
 
+import zlib
 from functools import cache
 
 import numpy as np
+
+CHECKSUM_BYTES = 4
 
 _FLIPS = 4  # the least reliable bits of a node with no frozen output, for each of which both values are followed
 
@@ -27,14 +30,30 @@ def encode(information: np.ndarray, frozen: np.ndarray) -> np.ndarray:
     return _transformed(outputs)
 
 
-def information_of(word: np.ndarray, frozen: np.ndarray) -> np.ndarray:
-    return _transformed(word)[~frozen]
-
-
 def likeliest_words(llrs: np.ndarray, frozen: np.ndarray, paths: int) -> np.ndarray:
     """uint8 [paths or fewer, length], the likeliest first, given log(P(0) / P(1)) of each bit on any common scale."""
     words, _, penalties = _decode(llrs.astype(np.float32)[None], frozen, np.zeros(1, np.float32), paths)
     return words[np.argsort(penalties, kind="stable")].view(np.uint8)
+
+
+def with_checksum(data: bytes) -> bytes:
+    """A frame: the data and its CRC-32."""
+    return data + zlib.crc32(data).to_bytes(CHECKSUM_BYTES)
+
+
+def encode_frame(frame: bytes, length: int) -> np.ndarray:
+    """uint8 [length]: the word whose information is the frame."""
+    return encode(np.unpackbits(np.frombuffer(frame, np.uint8)), frozen_outputs(length, 8 * len(frame)))
+
+
+def decode_frame(llrs: np.ndarray, size: int, paths: int) -> bytes | None:
+    """The likeliest frame of `size` bytes whose checksum holds (CRC-aided list decoding)."""
+    frozen = frozen_outputs(len(llrs), 8 * size)
+    for word in likeliest_words(llrs, frozen, paths):
+        frame = np.packbits(_transformed(word)[~frozen]).tobytes()
+        if frame == with_checksum(frame[:-CHECKSUM_BYTES]):
+            return frame
+    return None
 
 
 def _transformed(bits: np.ndarray) -> np.ndarray:

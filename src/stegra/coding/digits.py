@@ -44,13 +44,20 @@ def unbiased(data: bytes, modulus: int, count: int, random: Random) -> bytes:
     Their distance from uniform is under 256^len(data) / modulus^count.
     """
     span = 256 ** len(data)
-    value = int.from_bytes(data, "little") + span * random.randrange(modulus**count // span)
-    return bytes(value // modulus**place % modulus for place in range(count))
+    return from_number(int.from_bytes(data, "little") + span * random.randrange(modulus**count // span), modulus, count)
 
 
 def from_unbiased(digits: bytes, modulus: int, size: int) -> bytes:
-    value = sum(digit * modulus**place for place, digit in enumerate(digits))
-    return (value % 256**size).to_bytes(size, "little")
+    return (to_number(digits, modulus) % 256**size).to_bytes(size, "little")
+
+
+def from_number(number: int, modulus: int, count: int) -> bytes:
+    """Its digits, the least significant first."""
+    return bytes(number // modulus**place % modulus for place in range(count))
+
+
+def to_number(digits: bytes, modulus: int) -> int:
+    return sum(digit * modulus**place for place, digit in enumerate(digits))
 
 
 def _regroup(groups: np.ndarray, base: int, new_base: int, places: int) -> np.ndarray:
@@ -61,7 +68,8 @@ def _regroup(groups: np.ndarray, base: int, new_base: int, places: int) -> np.nd
     result = np.empty((len(groups), places), np.uint8)
     for place in range(places):
         rest = values // new_base
-        result[:, place], values = values - rest * new_base, rest
+        result[:, place] = values - rest * new_base
+        values = rest
     return result.ravel()
 
 

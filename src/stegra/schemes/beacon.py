@@ -4,7 +4,6 @@ Two smooth colour differences of some patches are each moved to one of two inter
 polar code protects the bits. Reading needs no model, and finding the frame needs no key.
 """
 
-import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,7 +11,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from stegra.carriers.pixels import Pixels
-from stegra.coding import correction
+from stegra.coding import correction, digits
+from stegra.coding.correction import CHECKSUM_BYTES
 from stegra.container import locks
 from stegra.container.locks import HEAD_DIGITS, SALT_DIGITS, Lock
 from stegra.crypto import keys, keystream
@@ -29,7 +29,6 @@ _PUBLIC_KEY = b"stegra beacon"
 _STEP = 12
 _CODED = 2048
 _MOST_PATCHES = 4096
-_CHECKSUM = 4
 _PATHS = 32
 _LEAST_EVIDENCE = 3.5  # in standard deviations of an image without a beacon
 
@@ -49,11 +48,9 @@ class Beacon:
 
     @classmethod
     def of(cls, header: bytes, lock: Lock, usable: np.ndarray) -> "Beacon":
-        salt = sum(digit * 3**place for place, digit in enumerate(lock.salt)).to_bytes(
-            _salt_bytes(lock.heads), "little"
-        )
-        frame = _with_checksum(salt + keys.seal(_sealing(lock.key), header, b""))
-        word = correction.encode(np.unpackbits(np.frombuffer(frame, np.uint8)), _frozen(lock.heads))
+        salt = digits.to_number(lock.salt, 3).to_bytes(_salt_bytes(lock.heads), "little")
+        frame = correction.with_checksum(salt + keys.seal(_sealing(lock.key), header, b""))
+        word = correction.encode_frame(frame, _CODED)
         places, dither, bits = _layout(usable)
         rising = places.argsort()
         return cls(places[rising], (dither + word[bits] / 2)[rising])
@@ -120,13 +117,12 @@ def _frames(file: ImageFile | None, heads: Sequence[int]) -> Iterator[tuple[byte
         return
     llrs = np.bincount(bits.ravel(), np.cos(angles).ravel(), _CODED)
     for count in heads:
-        for word in correction.likeliest_words(llrs, _frozen(count), _PATHS):
-            frame = np.packbits(correction.information_of(word, _frozen(count))).tobytes()
-            if frame == _with_checksum(frame[:-_CHECKSUM]):
-                number = int.from_bytes(frame[: _salt_bytes(count)], "little")
-                salt = bytes(number // 3**place % 3 for place in range(_salt_digits(count)))
-                yield salt, frame[_salt_bytes(count) : -_CHECKSUM]
-                return
+        salt_bytes = _salt_bytes(count)
+        size = salt_bytes + _HEADER_BYTES + keys.TAG_BYTES + CHECKSUM_BYTES
+        if frame := correction.decode_frame(llrs, size, _PATHS):
+            salt = digits.from_number(int.from_bytes(frame[:salt_bytes], "little"), 3, _salt_digits(count))
+            yield salt, frame[salt_bytes:-CHECKSUM_BYTES]
+            return
 
 
 def _layout(usable: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -152,13 +148,5 @@ def _salt_bytes(heads: int) -> int:
     return -(-(3 ** _salt_digits(heads)).bit_length() // 8)
 
 
-def _frozen(heads: int) -> np.ndarray:
-    return correction.frozen_outputs(_CODED, 8 * (_salt_bytes(heads) + _HEADER_BYTES + keys.TAG_BYTES + _CHECKSUM))
-
-
 def _sealing(key: bytes) -> bytes:
     return keys.subkey(key, "beacon")
-
-
-def _with_checksum(data: bytes) -> bytes:
-    return data + zlib.crc32(data).to_bytes(_CHECKSUM)

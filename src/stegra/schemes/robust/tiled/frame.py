@@ -1,12 +1,12 @@
 """A frame's bytes: a version, a salt, the sealed payload and a checksum. And the code that protects them."""
 
 import math
-import zlib
 from random import Random
 
 import numpy as np
 
 from stegra.coding import correction
+from stegra.coding.correction import CHECKSUM_BYTES
 from stegra.container.envelope import NewerFormatError
 from stegra.crypto import credentials, keys
 from stegra.crypto.credentials import Credential
@@ -18,7 +18,7 @@ VERSION = 1
 SIZES = (104, 168, 232, 262)
 """Bytes. A reader tries each."""
 
-_SALT, _RECIPIENT_SALT, _CHECKSUM = 8, 32, 4
+_SALT, _RECIPIENT_SALT = 8, 32
 _PATHS = 64
 _GAP = 1.2  # dB between the capacity of a Gaussian channel and where the decoder nearly always succeeds
 
@@ -30,7 +30,7 @@ def size_for(payload: int, recipients: int) -> int | None:
 
 def overhead(recipients: int) -> int:
     """With a byte each for the version and the payload's length."""
-    return 2 + (_RECIPIENT_SALT if recipients else _SALT) + keys.TAG_BYTES + _CHECKSUM
+    return 2 + (_RECIPIENT_SALT if recipients else _SALT) + keys.TAG_BYTES + CHECKSUM_BYTES
 
 
 def least_snr(size: int) -> float:
@@ -49,8 +49,8 @@ def sealed(payload: bytes, size: int, credential: Credential, random: Random) ->
         salt = random.randbytes(_SALT)
         key = _stretched(credential, salt)
     header = bytes([VERSION]) + salt
-    padded = (bytes([len(payload)]) + payload).ljust(size - len(header) - keys.TAG_BYTES - _CHECKSUM, b"\0")
-    return _with_checksum(header + keys.seal(key, padded, header))
+    padded = (bytes([len(payload)]) + payload).ljust(size - len(header) - keys.TAG_BYTES - CHECKSUM_BYTES, b"\0")
+    return correction.with_checksum(header + keys.seal(key, padded, header))
 
 
 def opened(frame: bytes, credential: Credential) -> Message | None:
@@ -59,7 +59,7 @@ def opened(frame: bytes, credential: Credential) -> Message | None:
             f"the image holds a robust message of version {frame[0]}, which a later stegra wrote", "upgrade stegra"
         )
     end = 1 + (_RECIPIENT_SALT if isinstance(credential, tuple) else _SALT)
-    header, body = frame[:end], frame[end:-_CHECKSUM]
+    header, body = frame[:end], frame[end:-CHECKSUM_BYTES]
     for key in _keys(credential, header[1:]):
         try:
             padded = keys.unseal(key, body, header)
@@ -72,16 +72,14 @@ def opened(frame: bytes, credential: Credential) -> Message | None:
 
 def encoded(frame: bytes) -> np.ndarray:
     """[CODED] bits."""
-    return correction.encode(np.unpackbits(np.frombuffer(frame, np.uint8)), _frozen(len(frame)))
+    return correction.encode_frame(frame, tile.CODED)
 
 
 def decoded(llrs: np.ndarray) -> bytes | None:
     """The frame whose checksum holds. It needs no key, so a passphrase is stretched only once."""
     for size in SIZES:
-        for word in correction.likeliest_words(llrs, _frozen(size), _PATHS):
-            frame = np.packbits(correction.information_of(word, _frozen(size))).tobytes()
-            if frame == _with_checksum(frame[:-_CHECKSUM]):
-                return frame
+        if frame := correction.decode_frame(llrs, size, _PATHS):
+            return frame
     return None
 
 
@@ -95,11 +93,3 @@ def _keys(credential: Credential, salt: bytes) -> list[bytes]:
 
 def _stretched(passphrase: keys.Passphrase, salt: bytes) -> bytes:
     return keys.image_key(passphrase, b"tiled" + salt)
-
-
-def _with_checksum(data: bytes) -> bytes:
-    return data + zlib.crc32(data).to_bytes(_CHECKSUM)
-
-
-def _frozen(size: int) -> np.ndarray:
-    return correction.frozen_outputs(tile.CODED, 8 * size)
