@@ -1,6 +1,7 @@
 """From the costs ρ of changes to their probabilities, p ∝ exp(−λρ)."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -75,19 +76,26 @@ class Alphabet:
     def solve_lambda(self, values: np.ndarray, costs: Costs, digits_per_number: float) -> float:
         """The λ to code with, from the one at which the changes have as much entropy as the message."""
         target = digits_per_number * np.log(self.modulus) * len(values)
-        low, high = -40.0, 40.0
-        while high - low > 0.02:
-            middle = (low + high) / 2
-            probabilities = self.probabilities(values, costs, 2**middle)
-            entropy = -np.sum(probabilities * np.log(probabilities))
-            low, high = (middle, high) if entropy > target else (low, middle)
-        return _SHARPEN * 2**low
+
+        def entropy(log2_lambda: float) -> float:
+            probabilities = self.probabilities(values, costs, 2**log2_lambda)
+            return -np.sum(probabilities * np.log(probabilities))
+
+        return _SHARPEN * 2 ** bisected(entropy, target, -40, 40, tolerance=0.02)
 
     def ideal_lambda(self, numbers: np.ndarray, costs: Costs, bits: float) -> float:
         """The λ at which the changes have an entropy of so many bits, estimated on a sample of the numbers."""
         sample = scattered(len(numbers))
         digits_per_number = bits / math.log2(self.modulus) / len(numbers)
         return self.solve_lambda(numbers[sample].astype(np.int32), costs.take(sample), digits_per_number) / _SHARPEN
+
+
+def bisected(falling: Callable[[float], float], target: float, low: float, high: float, tolerance: float) -> float:
+    """The point between `low` and `high` just before a falling function comes down to `target`."""
+    while high - low > tolerance:
+        middle = (low + high) / 2
+        low, high = (middle, high) if falling(middle) > target else (low, middle)
+    return low
 
 
 def scattered(size: int) -> np.ndarray:

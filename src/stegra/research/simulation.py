@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from stegra.coding import digits, syndrome
-from stegra.coding.probabilities import Alphabet, Costs
+from stegra.coding.probabilities import Alphabet, Costs, bisected
 from stegra.errors import CapacityError, InputError
 from stegra.imaging.source import ImageSource, file_bytes
 from stegra.methods import registry
@@ -57,11 +57,8 @@ def change_probabilities(costs: Pair | np.ndarray, bits: float) -> Pair:
 
     if not 0 <= bits <= (most := at(0)[1]):
         raise CapacityError(f"these costs allow from 0 to {most:,.0f} bits, not {bits:,}")
-    low, high = -60.0, 60.0  # of log λ
-    while high - low > 1e-7:
-        middle = (low + high) / 2
-        low, high = (middle, high) if at(math.exp(middle))[1] > bits else (low, middle)
-    raising, lowering = at(math.exp(low))[0]
+    log_lambda = bisected(lambda log_lambda: at(math.exp(log_lambda))[1], bits, -60, 60, tolerance=1e-7)
+    raising, lowering = at(math.exp(log_lambda))[0]
     return raising.reshape(shape), lowering.reshape(shape)
 
 

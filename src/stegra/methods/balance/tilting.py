@@ -26,11 +26,21 @@ _NEGLIGIBLE = 1e-3  # of the mean weight: most of a block's numbers all but neve
 _TILE = (8, 32)  # blocks, whose differences stay in the second-level cache
 
 
+def ideal_lambda(carrier: Carrier, costs: Costs, bits: int) -> float:
+    """The λ at which changes of ±1 carry so many bits."""
+    return Alphabet(3, carrier.low, carrier.high).ideal_lambda(carrier.numbers, costs, bits)
+
+
 def balanced(carrier: Carrier, costs: Costs, bits: int, has_side_information: bool = False) -> Costs:
     """The costs λρ − t for a payload of so many bits. They take the place of `costs`."""
-    lambda_ = np.float32(Alphabet(3, carrier.low, carrier.high).ideal_lambda(carrier.numbers, costs, bits))
-    up = np.multiply(costs.up, lambda_, out=costs.up)
-    scaled = Costs(up, up.copy() if costs.down is costs.up else np.multiply(costs.down, lambda_, out=costs.down))
+    return balanced_at(ideal_lambda(carrier, costs, bits), carrier, costs, bits, has_side_information)
+
+
+def balanced_at(lambda_: float, carrier: Carrier, costs: Costs, bits: int, has_side_information: bool = False) -> Costs:
+    """Likewise, for a caller that has solved λ already."""
+    up = np.multiply(costs.up, np.float32(lambda_), out=costs.up)
+    down = up.copy() if costs.down is costs.up else np.multiply(costs.down, np.float32(lambda_), out=costs.down)
+    scaled = Costs(up, down)
 
     def balance(index: int) -> None:
         channel = channels.of(carrier, scaled, index)

@@ -17,7 +17,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from stegra.carriers.base import Carrier, Domain
 from stegra.carriers.coefficients import Coefficients
 from stegra.carriers.pixels import Pixels
-from stegra.coding.probabilities import scattered
+from stegra.coding.probabilities import bisected, scattered
 from stegra.container.layouts import Plan
 from stegra.imaging import dct
 from stegra.imaging.planes import Plane
@@ -70,14 +70,13 @@ def costs_at(information: np.ndarray, bits: float) -> np.ndarray:
     """Of flat numbers with this Fisher information."""
     logs = np.log(information)
     sample = logs[scattered(len(logs))]
-    low, high = -60.0, 60.0  # of log λ
-    while high - low > 1e-3:
-        middle = (low + high) / 2
-        costs = np.interp(sample + middle, _LOG_RATIOS, _COSTS)
+
+    def entropy(log_lambda: float) -> float:
+        costs = np.interp(sample + log_lambda, _LOG_RATIOS, _COSTS)
         beta = 1 / (np.exp(costs) + 2)
-        entropy = np.mean(2 * beta * costs - np.log1p(-2 * beta)) * len(logs) / math.log(2)
-        low, high = (middle, high) if entropy > bits else (low, middle)
-    return np.interp(logs + low, _LOG_RATIOS, _COSTS).astype(np.float32)
+        return np.mean(2 * beta * costs - np.log1p(-2 * beta)) * len(logs) / math.log(2)
+
+    return np.interp(logs + bisected(entropy, bits, -60, 60, tolerance=1e-3), _LOG_RATIOS, _COSTS).astype(np.float32)
 
 
 def _filtered(values: np.ndarray, weights: np.ndarray) -> np.ndarray:

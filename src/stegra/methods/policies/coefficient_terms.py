@@ -6,6 +6,8 @@ tilt:   toward going on with the changes across the block's borders (Li, Zhang, 
         larger values
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from stegra.carriers.base import LATTICES
@@ -29,21 +31,21 @@ class CoefficientTerms:
     start = np.array([0, 0, 0, 0.3, 0, 0, 0, 0], np.float32)
     reach = np.array([1, 0.5, 0.25, 1, 0.4, 1, 1, 1], np.float32)
 
-    def __init__(self, carrier: Coefficients, costs: Costs) -> None:
+    def __init__(self, carrier: Coefficients) -> None:
         self.carrier = carrier
-        self.raising, self.lowering = self._flat_blocks(carrier, costs.up), self._flat_blocks(carrier, costs.down)
-        self.cover = self._flat_blocks(carrier, carrier.numbers)
+        self.cover = self._flat_blocks(carrier.numbers)
         self.steps = [table.astype(np.float32).ravel() for table in carrier.tables]
         self.shapes: list[tuple[int, ...]] = [grid.shape[:2] for grid in self.cover]
 
-    @staticmethod
-    def _flat_blocks(carrier: Coefficients, flat: np.ndarray) -> list[np.ndarray]:
-        return [grid.reshape(*grid.shape[:2], 64) for grid in carrier.grids(flat)]
+    def _flat_blocks(self, flat: np.ndarray) -> list[np.ndarray]:
+        return [grid.reshape(*grid.shape[:2], 64) for grid in self.carrier.grids(flat)]
 
-    def measure(self) -> np.ndarray:
+    def measure(self, costs: Costs) -> np.ndarray:
+        raising = self._flat_blocks(costs.up)
+
         def of_grid(grid: int) -> np.ndarray:
             sums = np.empty((3, self.cover[grid].size // 64), np.float32)
-            _add_up(self.cover[grid].reshape(-1, 64), self.raising[grid].reshape(-1, 64), sums)
+            _add_up(self.cover[grid].reshape(-1, 64), raising[grid].reshape(-1, 64), sums)
             ease, nonzero, total = np.log(sums + np.array([[1e-6], [1], [1]], np.float32))
             coarseness = np.full_like(ease, 1.5 * np.log(self.steps[grid].mean() / 14))
             return np.stack(
@@ -53,18 +55,20 @@ class CoefficientTerms:
         return np.concatenate(parallel_map(of_grid, range(len(self.cover))))
 
     def bend(
-        self, numbers: np.ndarray, lattice: int, grid: int, actions: np.ndarray, up: np.ndarray, down: np.ndarray
+        self, costs: Costs, numbers: np.ndarray, lattice: int, grid: int, actions: np.ndarray, out: Sequence[np.ndarray]
     ) -> None:
-        now, (row, column) = self._flat_blocks(self.carrier, numbers)[grid], LATTICES[lattice]
-        up, down = (costs.reshape(*costs.shape[:2], 64) for costs in (up, down))
+        now, raising, lowering = (self._flat_blocks(flat)[grid] for flat in (numbers, costs.up, costs.down))
+        up, down = (bent.reshape(*bent.shape[:2], 64) for bent in out)
+        row, column = LATTICES[lattice]
 
         def fill(first: int) -> None:
-            part, work = slice(first, first + _STRIP), np.empty((8, 64), np.float32)
+            part = slice(first, first + _STRIP)
+            work = np.empty((8, 64), np.float32)
             _bend(
                 now,
                 self.cover[grid],
                 self.steps[grid],
-                (self.raising[grid], self.lowering[grid]),
+                (raising, lowering),
                 actions,
                 2 * first + row,
                 column,

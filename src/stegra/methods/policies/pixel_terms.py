@@ -5,6 +5,8 @@ tilt:   the changes of the four nearest neighbours (clustering: Li, Wang, Li, Ta
         four diagonal ones; and four ways toward what the neighbours predict, which take back the noise that changes add
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from stegra.carriers.base import LATTICES
@@ -22,22 +24,21 @@ class PixelTerms:
     start = np.array([0, 0, 0.8, 0, 0, 0, 0, 0], np.float32)
     reach = np.array([1, 1, 1.5, 1.5, 1, 1, 1.5, 0.6], np.float32)
 
-    def __init__(self, carrier: Pixels, costs: Costs) -> None:
-        self.cover, self.hill = carrier.planes, carrier.hill
-        self.raising, self.lowering = costs.up.reshape(self.cover.shape), costs.down.reshape(self.cover.shape)
+    def __init__(self, carrier: Pixels) -> None:
+        self.cover = carrier.planes
+        self.hill = carrier.hill
         height, width, channels = self.cover.shape
         self.shapes: list[tuple[int, ...]] = [(-(-height // 8), -(-width // 8), channels)]
 
-    def measure(self) -> np.ndarray:
+    def measure(self, costs: Costs) -> np.ndarray:
+        raising = costs.up.reshape(self.cover.shape)
         sums = np.zeros((*self.shapes[0], 4), np.float32)
 
         def fill(job: tuple[int, int]) -> None:
             top, channel = job
-            strip, costs = (
-                _strip(self.cover, top, channel),
-                np.ascontiguousarray(self.hill[top : top + _STRIP, :, channel]),
-            )
-            _add_up(strip, _residuals(strip), costs, sums[top // 8 :], channel)
+            strip = _strip(self.cover, top, channel)
+            strip_costs = np.ascontiguousarray(raising[top : top + _STRIP, :, channel])
+            _add_up(strip, _residuals(strip), strip_costs, sums[top // 8 :], channel)
 
         parallel_map(fill, self._jobs())
         count, ease, residual, slope = sums.reshape(-1, 4).T
@@ -47,16 +48,18 @@ class PixelTerms:
         return np.stack([-ease, ease - 0.5, residual - 2, 2 * (slope - residual)], axis=1)
 
     def bend(
-        self, numbers: np.ndarray, lattice: int, grid: int, actions: np.ndarray, up: np.ndarray, down: np.ndarray
+        self, costs: Costs, numbers: np.ndarray, lattice: int, grid: int, actions: np.ndarray, out: Sequence[np.ndarray]
     ) -> None:
-        planes, (row, column) = numbers.reshape(self.cover.shape), LATTICES[lattice]
+        planes, raising, lowering = (flat.reshape(self.cover.shape) for flat in (numbers, costs.up, costs.down))
+        row, column = LATTICES[lattice]
 
         def fill(job: tuple[int, int]) -> None:
             top, channel = job
-            now, rows = _strip(planes, top, channel), slice(top // 2, (top + _STRIP) // 2)
+            now = _strip(planes, top, channel)
             changes = now - _strip(self.cover, top, channel)
-            costs = (self.hill[top:], self.raising[top:], self.lowering[top:])
-            _bend(now, changes, _residuals(now), costs, actions[top // 8 :], row, column, channel, up[rows], down[rows])
+            maps = (self.hill[top:], raising[top:], lowering[top:])
+            up, down = (bent[top // 2 : (top + _STRIP) // 2] for bent in out)
+            _bend(now, changes, _residuals(now), maps, actions[top // 8 :], row, column, channel, up, down)
 
         parallel_map(fill, self._jobs())
 

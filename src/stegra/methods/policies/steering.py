@@ -4,7 +4,7 @@ Eight actions weigh eight terms. Some terms scale a number's cost, and the other
 change cheaper and the other dearer. The lattices are coded in turn, so a tilt can follow the changes made so far.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
@@ -12,10 +12,10 @@ from typing import Any, Protocol
 import numpy as np
 
 from stegra.carriers.base import Carrier, Domain, split_like
-from stegra.coding.probabilities import Alphabet, Costs
+from stegra.coding.probabilities import Costs
 from stegra.container.layouts import Plan
 from stegra.methods.balance.method import BALANCED
-from stegra.methods.balance.tilting import balanced
+from stegra.methods.balance.tilting import balanced_at, ideal_lambda
 from stegra.methods.base import Method
 from stegra.methods.default import hand_made
 from stegra.methods.policies import network
@@ -39,13 +39,13 @@ class Terms(Protocol):
     shapes: list[tuple[int, ...]]
     """How the blocks of each of the carrier's grids are arranged."""
 
-    def measure(self) -> np.ndarray:
+    def measure(self, costs: Costs) -> np.ndarray:
         """[blocks, 4]: the logarithm of a typical cost, and three measures of texture that lie near −2 … 2."""
 
     def bend(
-        self, numbers: np.ndarray, lattice: int, grid: int, actions: np.ndarray, up: np.ndarray, down: np.ndarray
+        self, costs: Costs, numbers: np.ndarray, lattice: int, grid: int, actions: np.ndarray, out: Sequence[np.ndarray]
     ) -> None:
-        """Fill in the costs of one lattice of one grid."""
+        """Fill `out` with the bent costs of raising and of lowering, for one lattice of one grid."""
 
 
 TERMS: dict[Domain, type[CoefficientTerms | PixelTerms]] = {
@@ -61,10 +61,10 @@ class Steering:
     def __init__(self, carrier: Any, bits: int, is_balanced: bool = True) -> None:
         self.carrier = carrier
         costs = hand_made(carrier).costs(carrier)
-        terms = TERMS[carrier.domain]
-        self.states = _states(terms(carrier, costs), carrier, costs, bits)
-        self.costs = balanced(carrier, costs, bits) if is_balanced else costs
-        self.terms: Terms = terms(carrier, self.costs)
+        lambda_ = ideal_lambda(carrier, costs, bits)
+        self.terms: Terms = TERMS[carrier.domain](carrier)
+        self.states = _states(self.terms.measure(costs), lambda_)  # first, since balancing overwrites the costs
+        self.costs = balanced_at(lambda_, carrier, costs, bits) if is_balanced else costs
         self._start = 0 if is_balanced else self.terms.start
 
     def plan(self, actions: np.ndarray) -> Plan:
@@ -76,19 +76,17 @@ class Steering:
             views = self.carrier.lattice(numbers, lattice)
             up, down = np.empty((2, sum(view.size for view in views)), np.float32)
             for grid, outputs in enumerate(zip(split_like(up, views), split_like(down, views), strict=True)):
-                self.terms.bend(
-                    numbers, lattice, grid, by_grid[grid].reshape(*self.terms.shapes[grid], ACTIONS), *outputs
-                )
+                of_grid = by_grid[grid].reshape(*self.terms.shapes[grid], ACTIONS)
+                self.terms.bend(self.costs, numbers, lattice, grid, of_grid, outputs)
             return Costs(up, down)
 
         return Plan(self.costs, steer=steer)
 
 
-def _states(terms: Terms, carrier: Carrier, costs: Costs, bits: int) -> np.ndarray:
+def _states(measures: np.ndarray, lambda_: float) -> np.ndarray:
     """What the actor sees of each block. The cost is scaled by λ, and so tells how many changes are coming."""
-    states = terms.measure()
-    states[:, 0] += np.log(Alphabet(3, carrier.low, carrier.high).ideal_lambda(carrier.numbers, costs, bits))
-    return np.clip((states - _CENTRES) / _SPREADS, -2.5, 2.5)
+    measures[:, 0] += np.log(lambda_)
+    return np.clip((measures - _CENTRES) / _SPREADS, -2.5, 2.5)
 
 
 @dataclass(frozen=True)
