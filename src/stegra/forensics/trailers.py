@@ -12,7 +12,6 @@ from stegra.imaging.metadata import exif
 _PADDING = b"\0\xff\r\n "
 _LEAST = 4  # bytes
 _MOST_PARTS = 64
-_MAKER_NOTE = 37500
 _BOX_TYPE = re.compile(rb"ftyp|moov|mdat|free|skip|wide|uuid|meta|moof|mfra|udta|mpvd|sefd")
 _SELF_DESCRIBING = re.compile(
     rb"(?:AXS[!*].{8}|CANON OPTIONAL DATA\0.{40,44}|cbipcbbl|\xa1\xb2\xc3\xd4|~\0\x04\0zmie.{14,18})\Z", re.DOTALL
@@ -69,7 +68,7 @@ def _end_of_jpeg_parts(data: bytes) -> int:
 
 def _has_maker_note(data: bytes) -> bool:
     with suppress(ifd.MalformedError):
-        return any(directory.get(_MAKER_NOTE) for directory in ifd.Ifds(exif.found(data)).directories())
+        return any(directory.get(ifd.MAKER_NOTE) for directory in ifd.Ifds(exif.found(data)).directories())
     return False
 
 

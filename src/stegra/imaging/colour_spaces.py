@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 from stegra.errors import ImageError
-from stegra.imaging.formats import heif, pillow
+from stegra.imaging.formats import heif, ifd, pillow
 from stegra.imaging.formats.png import chunks
 
 Chromaticities = tuple[float, ...]
@@ -135,7 +135,7 @@ def _described(image: Image.Image, data: bytes) -> _Space:
             return _Space.of_gamma((*_D65, *(ends[:, :2] / ends.sum(axis=1, keepdims=True)).ravel()), gamma)
     if image.format in ("JPEG", "MPO") and b"R03\0" in image.info.get("exif", b""):
         with suppress(KeyError):
-            if image.getexif().get_ifd(40965).get(1) == "R03":  # how cameras say Adobe RGB
+            if image.getexif().get_ifd(ifd.INTEROPERABILITY).get(1) == "R03":  # how cameras say Adobe RGB
                 return _Space(_ADOBE_RGB_PRIMARIES, _power(2.2))
     return _Space()
 

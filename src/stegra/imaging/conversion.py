@@ -47,7 +47,7 @@ def fitted(picture: Picture, format: str) -> Picture:
 
 def written(picture: Picture, format: str, tags: Tags = _NO_TAGS, **options: Any) -> bytes:
     """Of a picture that is `fitted` to the format. A PNG or a WebP file is a `Draft`."""
-    if (format in _WITHOUT_TAGS and tags.describe()) or (format == "webp" and tags.iptc):
+    if (format in _WITHOUT_TAGS and tags.has_description()) or (format == "webp" and tags.iptc):
         raise OutputError(
             f"a {format.upper()} file would lose the image's tags", "name the output .png, or pass --strip-metadata"
         )

@@ -86,7 +86,7 @@ def rewritten(write: Callable[["Tags"], bytes], tags: "Tags", was: FileKind, opt
     if options.strip_metadata:
         tags = tags.bare()
     elif options.format == "jpeg" and was.format in _WRITTEN_BY_CAMERAS and not options.allow_detectable:
-        if tags.name_camera():
+        if tags.has_camera_name():
             notes.append("the camera's name was removed, since the new file does not look like its work")
         tags = tags.without_camera()
     return _cleaned(write(tags), options.format, options).noting(*notes)

@@ -7,12 +7,10 @@ from PIL import Image
 
 from stegra.errors import ImageError
 from stegra.imaging import colour_spaces, files
-from stegra.imaging.formats import heif, pillow, png, tiff, uncompressed
+from stegra.imaging.formats import heif, ifd, pillow, png, tiff, uncompressed
 from stegra.imaging.formats.bitmap import Bitmap
 from stegra.imaging.metadata import exif
 from stegra.imaging.picture import Picture
-
-_BITS, _PHOTOMETRIC, _SAMPLE_FORMAT = 258, 262, 339
 
 
 def shown(data: bytes) -> Picture:
@@ -77,10 +75,10 @@ def _of_inks(image: Image.Image, profile: object) -> Picture:
 def _of_deep_grey(image: Image.Image) -> Picture:
     """Pillow hands these over as they are stored: floats on 0–1, and whole numbers of 12, 16 or 32 bits."""
     tags = getattr(image, "tag_v2", {})
-    bits = tags.get(_BITS, (16,))[0]
+    bits = tags.get(ifd.BITS, (16,))[0]
     white = 1 if image.mode == "F" else (1 << bits) - 1
     values = np.asarray(image, np.float64)
-    is_signed = tags.get(_SAMPLE_FORMAT, (1,))[0] == 2
+    is_signed = tags.get(ifd.SAMPLE_FORMAT, (1,))[0] == 2
     if (
         is_signed
         or (bits == 32 and image.mode != "F")
@@ -90,7 +88,7 @@ def _of_deep_grey(image: Image.Image) -> Picture:
             "the image's samples have no agreed black and white, so viewers show it in different ways",
             "save it as a PNG, which may have 8 or 16 bits a sample",
         )
-    if tags.get(_PHOTOMETRIC) == 0:
+    if tags.get(ifd.PHOTOMETRIC) == 0:
         values = white - values
     samples = np.rint(np.clip(values / white, 0, 1) * 65535).astype(np.uint16)
     return Picture(samples[..., None], is_whole=white == 65535)
@@ -121,6 +119,6 @@ def _is_narrowed(image: Image.Image, data: bytes) -> bool:
         arguments = image.tile[0].args  # type: ignore[attr-defined]
         return isinstance(arguments, tuple) and arguments[-1] > 255 and image.mode == "RGB"
     if image.format == "TIFF":
-        bits = image.tag_v2.get(_BITS, (1,))  # type: ignore[attr-defined]
+        bits = image.tag_v2.get(ifd.BITS, (1,))  # type: ignore[attr-defined]
         return len(bits) > len(image.getbands()) or (max(bits) > 8 and not image.mode.startswith("I"))
     return image.format == "PNG" and data[24] == 16

@@ -12,7 +12,6 @@ if TYPE_CHECKING:
     from PIL import Image
 
 HEADER = b"Exif\0\0"
-ORIENTATION = 274
 
 
 def found(data: bytes) -> bytes:
@@ -33,7 +32,7 @@ def orientation(data: bytes) -> int:
     """Of a file. Viewers ignore EXIF data that they cannot parse."""
     try:
         ifds = ifd.Ifds(found(data))
-        value = next(iter(ifds.numbers(ifds.first(), ORIENTATION).tolist()), 1)
+        value = next(iter(ifds.numbers(ifds.first(), ifd.ORIENTATION).tolist()), 1)
     except ifd.MalformedError:
         return 1
     return value if 1 <= value <= 8 else 1

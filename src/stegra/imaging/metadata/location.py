@@ -102,7 +102,7 @@ def _exif(block: memoryview) -> None:
     with suppress(ifd.MalformedError):
         ifds = ifd.Ifds(block[len(exif.HEADER) :] if block[: len(exif.HEADER)] == exif.HEADER else block)
         for directory in list(ifds.directories()):
-            for tag, scrub in ((700, _xmp), (33723, _iptc), (34377, _photoshop)):
+            for tag, scrub in ((ifd.XMP, _xmp), (ifd.IPTC, _iptc), (ifd.PHOTOSHOP, _photoshop)):
                 if field := directory.get(tag):
                     scrub(ifds.data[field.value])
             with suppress(ifd.MalformedError):
@@ -149,12 +149,10 @@ def _png_chunk(chunk: chunks.Chunk) -> bytes | None:
     if _PNG_KEYWORDS.fullmatch(text.keyword):  # ImageMagick repeats each EXIF tag as a text
         return b""
     if text.profile_name:
-        scrub = {b"exif": _exif, b"app1": _exif, b"xmp": _xmp, b"iptc": _iptc, b"8bim": _photoshop}.get(
-            text.profile_name
-        )
-        profile = _scrubbed(text.profile, scrub)
-        return (
-            text.with_content(chunks.raw_profile(text.content.split()[0], profile)) if profile != text.profile else None
-        )
+        scrubbers = {b"exif": _exif, b"app1": _exif, b"xmp": _xmp, b"iptc": _iptc, b"8bim": _photoshop}
+        profile = _scrubbed(text.profile, scrubbers.get(text.profile_name))
+        if profile == text.profile:
+            return None
+        return text.with_content(chunks.raw_profile(text.content.split()[0], profile))
     content = _scrubbed(text.content, _xmp if text.keyword == xmp.PNG_KEYWORD else None)
     return text.with_content(content) if content != text.content else None

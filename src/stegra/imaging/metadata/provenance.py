@@ -5,7 +5,6 @@ from stegra.imaging.formats.jpeg import edits, structure
 from stegra.imaging.formats.png import chunks
 from stegra.imaging.metadata import xmp
 
-_TIFF_TAG = 52545
 _XMP_POINTER = b"provenance"  # dcterms:provenance names the manifest, which may lie on a server
 
 
@@ -56,7 +55,7 @@ def _from_tiff(data: bytes) -> bytes:
     file = bytearray(data)
     ifds = ifd.Ifds(file)
     for directory in list(ifds.directories()):
-        if packet := directory.get(700):
+        if packet := directory.get(ifd.XMP):
             ifds.data[packet.value] = without_pointer(bytes(ifds.data[packet.value]))
-        ifds.remove(directory, {_TIFF_TAG})
+        ifds.remove(directory, {ifd.C2PA})
     return data if file == data else bytes(file)

@@ -9,8 +9,7 @@ from stegra.imaging.metadata import exif
 
 _JPEG_KEPT = {structure.APP0: b"JFIF\0", structure.APP0 + 2: b"ICC_PROFILE\0", structure.APP0 + 14: b"Adobe"}
 _PNG_KEPT = {*chunks.COLOUR_SPACE, *b"IHDR PLTE IDAT IEND tRNS sBIT mDCV cLLI bKGD pHYs acTL".split()}
-_TIFF_KEPT = {254, 256, 257, 258, 259, 262, 266, 273, 274, 277, 278, 279, 282, 283, 284, 296, 301, 317, 318, 319}
-_TIFF_KEPT |= {322, 323, 324, 325, 332, 338, 339, 34675}
+_TIFF_KEPT = ifd.SAMPLE_TAGS | ifd.GEOMETRY_TAGS | {ifd.ICC_PROFILE}
 _WEBP_HAS_EXIF, _WEBP_HAS_XMP = 8, 4
 
 

@@ -15,16 +15,16 @@ from stegra.imaging.formats.jpeg import structure
 from stegra.imaging.formats.png import chunks
 from stegra.imaging.metadata import exif, iptc, provenance, xmp
 
-_XMP_TAG, _IPTC_TAG = 700, 33723
-_TIFF_LAYOUT = {254, 255, 256, 257, 258, 259, 262, 266, 273, 277, 278, 279, 280, 281, 284, 297, 301, 317, 318, 319, 320}
-_TIFF_LAYOUT |= {322, 323, 324, 325, 330, 332, 338, 339, 340, 341, 347, 513, 514, 529, 530, 531, 532}
-_TIFF_LAYOUT |= {_XMP_TAG, _IPTC_TAG, 34377, 34675, 37724, 52545}  # blocks that travel apart, or describe the old file
-_RESOLUTION = {274, 282, 283, 296}
-_CAMERA = {271, 272, 305, 316, 37500, 42033, 42034, 42035, 42036, 42037}  # make, model, software, maker note and lens
+_TIFF_LAYOUT = ifd.SAMPLE_TAGS | {*ifd.THUMBNAIL, ifd.SUB_IMAGES}
+_TIFF_LAYOUT |= {255, 280, 281, 297, 320, 340, 341, 347, 529, 530, 531, 532}  # of pages, ranges, palettes and YCbCr
+# These blocks travel apart, or describe the old file. The last holds Photoshop's layers.
+_TIFF_LAYOUT |= {ifd.XMP, ifd.IPTC, ifd.PHOTOSHOP, ifd.ICC_PROFILE, ifd.C2PA, 37724}
+_CAMERA = {271, 272, 305, 316, ifd.MAKER_NOTE, *range(42033, 42038)}  # make, model, software, host, maker note and lens
 _CAMERA_IN_XMP = rb"Make|Model|CreatorTool|Lens\w*|SerialNumber"
 _KEYWORD_TAGS = {"Title": 269, "Description": 270, "Author": 315, "Copyright": 33432}
 _OF_THE_OLD_FILE = re.compile(r"Software|date:.*|exif:.*|Raw profile type .*|XML:com\.adobe\.xmp")
 _USER_COMMENT = 37510
+_PIXEL_DIMENSIONS = (40962, 40963)
 _INCH = 0.0254
 
 
@@ -76,19 +76,19 @@ class Tags:
     def _of_tiff(cls, data: bytes, image: Image.Image) -> "Tags":
         ifds = ifd.Ifds(data)
         fields = {field.tag: field.value for field in ifds.first().fields}
-        packet, datasets = (data[fields.get(tag, slice(0))] for tag in (_XMP_TAG, _IPTC_TAG))
+        packet, datasets = (data[fields.get(tag, slice(0))] for tag in (ifd.XMP, ifd.IPTC))
         with pillow.failing_as("the image's tags are damaged"):
             tags = image.getexif()
             exif.remove(tags, _TIFF_LAYOUT)
-            block = exif.verbatim(tags).tobytes().removeprefix(exif.HEADER) if set(tags) - _RESOLUTION else b""
+            block = exif.verbatim(tags).tobytes().removeprefix(exif.HEADER) if set(tags) - ifd.GEOMETRY_TAGS else b""
         dpi = cls.of_image(image).dpi
         return cls(block, provenance.without_pointer(packet), datasets, dpi=dpi)
 
-    def describe(self) -> bool:
+    def has_description(self) -> bool:
         """Whether they say more than the resolution."""
         return bool(self.exif or self.xmp or self.iptc or self.texts)
 
-    def name_camera(self) -> bool:
+    def has_camera_name(self) -> bool:
         with suppress(ifd.MalformedError):
             return any(field.tag in _CAMERA for field in ifd.Ifds(self.exif).first().fields)
         return False
@@ -98,7 +98,7 @@ class Tags:
 
     def upright(self) -> "Tags":
         """For the picture once it has been turned. The old thumbnail goes, as it would lie on its side."""
-        return self._without({exif.ORIENTATION, 40962, 40963}, rb"Orientation|Pixel[XY]Dimension")
+        return self._without({ifd.ORIENTATION, *_PIXEL_DIMENSIONS}, rb"Orientation|Pixel[XY]Dimension")
 
     def without_camera(self) -> "Tags":
         """They no longer claim that a camera wrote the file, nor that a gain map or a video follows the picture."""
@@ -130,7 +130,7 @@ class Tags:
     def pillow_options(self, format: str) -> dict[str, Any]:
         """For a JPEG, TIFF, WebP or BMP file. Texts become EXIF tags, and those without one a comment."""
         options: dict[str, Any] = {"dpi": self.dpi} if self.dpi else {}
-        if not self.describe():
+        if not self.has_description():
             return options
         lines = [
             text if name == "Comment" else f"{name}: {text}"
@@ -160,7 +160,7 @@ class Tags:
             tags.setdefault(ifd.EXIF, 0)
         if is_for_tiff:
             exif.remove(tags, _TIFF_LAYOUT)
-            added = added | {tag: block for tag, block in ((_XMP_TAG, self.xmp), (_IPTC_TAG, self.iptc)) if block}
+            added = added | {tag: block for tag, block in ((ifd.XMP, self.xmp), (ifd.IPTC, self.iptc)) if block}
         for tag, value in added.items():
             tags.setdefault(tag, value)
         return tags

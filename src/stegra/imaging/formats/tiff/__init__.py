@@ -14,11 +14,7 @@ from stegra.imaging.formats.tiff import compression
 from stegra.imaging.formats.tiff.compression import damaged
 from stegra.support.threads import parallel_map
 
-_WIDTH, _HEIGHT, _BITS, _COMPRESSION, _PHOTOMETRIC, _FILL_ORDER = 256, 257, 258, 259, 262, 266
-_STRIP_OFFSETS, _CHANNELS, _STRIP_ROWS, _STRIP_LENGTHS, _PLANAR, _PREDICTOR = 273, 277, 278, 279, 284, 317
-_TILE_WIDTH, _TILE_HEIGHT, _TILE_OFFSETS, _TILE_LENGTHS, _EXTRA_SAMPLES, _SAMPLE_FORMAT = 322, 323, 324, 325, 338, 339
-_POINTERS = (_STRIP_OFFSETS, _TILE_OFFSETS, 288, 513, *ifd.SUB_DIRECTORIES)
-_PROFILE = 34675
+_POINTERS = (ifd.STRIP_OFFSETS, ifd.TILE_OFFSETS, ifd.FREE_OFFSETS, ifd.THUMBNAIL_OFFSET, *ifd.SUB_DIRECTORIES)
 _WHITE_IS_ZERO = 0
 _COLOUR_CHANNELS = {_WHITE_IS_ZERO: 1, 1: 1, 2: 3, 5: 4}  # by photometric interpretation
 _PREMULTIPLIED_ALPHA, _STRAIGHT_ALPHA = 1, 2
@@ -39,25 +35,28 @@ class _Tiff:
         self.data, self._as_is = data, as_is
         self._ifds = ifd.Ifds(data)
         self._directory = self._ifds.first()
-        self._scheme = self._number(_COMPRESSION, compression.NONE)
-        self._is_tiled = self._directory.get(_TILE_OFFSETS) is not None
-        self._places = (_TILE_OFFSETS, _TILE_LENGTHS) if self._is_tiled else (_STRIP_OFFSETS, _STRIP_LENGTHS)
-        self._is_predicted = self._number(_PREDICTOR, 1) == 2 and self._scheme not in (compression.NONE, 32773)
+        self._scheme = self._number(ifd.COMPRESSION, compression.NONE)
+        self._is_tiled = self._directory.get(ifd.TILE_OFFSETS) is not None
+        self._places = ifd.TILES if self._is_tiled else ifd.STRIPS
+        takes_predictor = self._scheme not in (compression.NONE, compression.PACKBITS)
+        self._is_predicted = takes_predictor and self._number(ifd.PREDICTOR, 1) == 2
 
     def is_supported(self) -> bool:
+        colour_channels = _COLOUR_CHANNELS.get(self._number(ifd.PHOTOMETRIC, -1))
         return (
-            set(self._numbers(_BITS)) in ({8}, {16})
-            and set(self._numbers(_SAMPLE_FORMAT)) <= {1}
-            and _COLOUR_CHANNELS.get(self._number(_PHOTOMETRIC, -1), 99) <= self._number(_CHANNELS, 1) <= _MOST_CHANNELS
+            set(self._numbers(ifd.BITS)) in ({8}, {16})
+            and set(self._numbers(ifd.SAMPLE_FORMAT)) <= {1}
+            and colour_channels is not None
+            and colour_channels <= self._number(ifd.CHANNELS, 1) <= _MOST_CHANNELS
             and self._scheme in compression.SUPPORTED
-            and self._number(_FILL_ORDER, 1) == 1
-            and self._number(_PREDICTOR, 1) in (1, 2)
+            and self._number(ifd.FILL_ORDER, 1) == 1
+            and self._number(ifd.PREDICTOR, 1) in (1, 2)
         )
 
     def bitmap(self) -> Bitmap:
-        extra = self._number(_EXTRA_SAMPLES, _STRAIGHT_ALPHA)
-        colour_channels = _COLOUR_CHANNELS[self._number(_PHOTOMETRIC, -1)]
-        samples = self._as_shown(self._padded[: self._number(_HEIGHT, 0), : self._number(_WIDTH, 0)])
+        extra = self._number(ifd.EXTRA_SAMPLES, _STRAIGHT_ALPHA)
+        colour_channels = _COLOUR_CHANNELS[self._number(ifd.PHOTOMETRIC, -1)]
+        samples = self._as_shown(self._padded[: self._number(ifd.HEIGHT, 0), : self._number(ifd.WIDTH, 0)])
         has_alpha = samples.shape[2] > colour_channels and extra in (_PREMULTIPLIED_ALPHA, _STRAIGHT_ALPHA)
         is_premultiplied = has_alpha and extra == _PREMULTIPLIED_ALPHA
         return Bitmap(
@@ -70,7 +69,7 @@ class _Tiff:
         if self._compress:
             return self._with_streams(self._compress(self._stored(padded, self._is_predicted)), {})
         streams = compression.usual(compression.NONE)(self._stored(padded, predicted=False))
-        return self._with_streams(streams, {_COMPRESSION: compression.NONE, _PREDICTOR: 1})
+        return self._with_streams(streams, {ifd.COMPRESSION: compression.NONE, ifd.PREDICTOR: 1})
 
     def notes(self) -> tuple[str, ...]:
         if self._compress:
@@ -85,10 +84,11 @@ class _Tiff:
 
     @cached_property
     def _strips(self) -> list[_Strip]:
-        width, height, channels = self._number(_WIDTH, 0), self._number(_HEIGHT, 0), self._number(_CHANNELS, 1)
-        across = self._number(_TILE_WIDTH, 0) if self._is_tiled else width
-        down = self._number(_TILE_HEIGHT, 0) if self._is_tiled else min(self._number(_STRIP_ROWS, height), height)
-        deep = 1 if self._number(_PLANAR, 1) == 2 else channels
+        width, height = self._number(ifd.WIDTH, 0), self._number(ifd.HEIGHT, 0)
+        channels = self._number(ifd.CHANNELS, 1)
+        across = self._number(ifd.TILE_WIDTH, 0) if self._is_tiled else width
+        down = self._number(ifd.TILE_HEIGHT, 0) if self._is_tiled else min(self._number(ifd.STRIP_ROWS, height), height)
+        deep = 1 if self._number(ifd.PLANAR, 1) == 2 else channels
         if not width * height * across * down:
             raise damaged("its size is missing")
         grid = (range(0, channels, deep), range(0, height, down), range(0, width, across))
@@ -107,7 +107,7 @@ class _Tiff:
     @cached_property
     def _padded(self) -> np.ndarray:
         """The samples as they are stored, with whatever fills the tiles past the edge."""
-        stored = np.dtype(f"{self._ifds.order}u{self._number(_BITS, 8) // 8}")
+        stored = np.dtype(f"{self._ifds.order}u{self._number(ifd.BITS, 8) // 8}")
         padded = np.empty([part.stop for part in self._strips[-1].where], stored.newbyteorder("="))
 
         def fill(strip: _Strip) -> None:
@@ -133,7 +133,7 @@ class _Tiff:
 
     def _as_shown(self, samples: np.ndarray) -> np.ndarray:
         """With black as 0. This is its own inverse."""
-        if self._number(_PHOTOMETRIC, -1) != _WHITE_IS_ZERO:
+        if self._number(ifd.PHOTOMETRIC, -1) != _WHITE_IS_ZERO:
             return samples
         return np.dstack([~samples[..., :1], samples[..., 1:]])
 
@@ -148,8 +148,8 @@ class _Tiff:
         for strip, index, following in zip(strips, order, [*strips[1:], None], strict=True):
             end, stream = strip.end, streams[index]
             if end < len(self.data) and (following is None or following.start > end):
-                is_padded = end % 2 == 1 and self.data[end] == 0 and self._directory.start != end
-                end += is_padded
+                if end % 2 == 1 and self.data[end] == 0 and self._directory.start != end:  # a byte of padding
+                    end += 1
                 stream += bytes((shifts[-1] + len(stream) - (end - strip.start)) % 2)
             ends.append(end)
             replacements.append(stream)
@@ -206,7 +206,7 @@ def has_pages(data: bytes) -> bool:
 
 
 def profile(data: bytes) -> bytes:
-    field = ifd.Ifds(data).first().get(_PROFILE)
+    field = ifd.Ifds(data).first().get(ifd.ICC_PROFILE)
     return data[field.value] if field else b""
 
 

@@ -10,13 +10,13 @@ from PIL import Image
 from zlib_ng import zlib_ng
 
 from stegra.errors import ImageError
-from stegra.imaging.formats import deflate, pillow
-from stegra.imaging.formats.ifd import Ifds
+from stegra.imaging.formats import deflate, ifd, pillow
 from stegra.support.threads import parallel_map
 
 NONE = 1
+PACKBITS = 32773
 DEFLATE = (8, 32946)
-_BY_LIBTIFF = {5: "tiff_lzw", 32773: "packbits", 34925: "lzma", 50000: "zstd"}
+_BY_LIBTIFF = {5: "tiff_lzw", PACKBITS: "packbits", 34925: "lzma", 50000: "zstd"}
 SUPPORTED = (NONE, *DEFLATE, *_BY_LIBTIFF)
 
 Compress = Callable[[Sequence[np.ndarray]], list[bytes]]
@@ -73,13 +73,14 @@ def _by(compressor: deflate.Compressor) -> Compress:
 def _by_libtiff(strip: np.ndarray, scheme: int) -> bytes:
     file = io.BytesIO()
     Image.fromarray(strip).save(file, "tiff", compression=_BY_LIBTIFF[scheme], strip_size=strip.size)
-    written = Ifds(file.getvalue())
-    start, length = (int(written.numbers(written.first(), tag)[0]) for tag in (273, 279))
+    written = ifd.Ifds(file.getvalue())
+    start, length = (int(written.numbers(written.first(), tag)[0]) for tag in ifd.STRIPS)
     return bytes(written.data[start : start + length])
 
 
 def _as_grey_tiff(stream: bytes, scheme: int, shape: tuple[int, int]) -> bytes:
     """A file in which each byte of the strip is a pixel, since Pillow reaches libtiff's codecs only through files."""
-    fields = {256: shape[1], 257: shape[0], 258: 8, 259: scheme, 262: 1, 273: 8, 278: shape[0], 279: len(stream)}
+    fields = {ifd.WIDTH: shape[1], ifd.HEIGHT: shape[0], ifd.BITS: 8, ifd.COMPRESSION: scheme, ifd.PHOTOMETRIC: 1}
+    fields |= {ifd.STRIP_OFFSETS: 8, ifd.STRIP_ROWS: shape[0], ifd.STRIP_LENGTHS: len(stream)}
     entries = [struct.pack("<HHII", tag, 4, 1, value) for tag, value in fields.items()]
     return b"".join([b"II*\0", struct.pack("<I", 8 + len(stream)), stream, struct.pack("<H", 8), *entries, bytes(4)])
