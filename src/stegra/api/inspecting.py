@@ -8,9 +8,8 @@ from stegra.errors import CapacityError, ImageError, OutputError, StegoError, in
 from stegra.forensics import signs, vetting
 from stegra.forensics.signs import Finding
 from stegra.forensics.vetting import Weakness
-from stegra.imaging import files, view
+from stegra.imaging import view
 from stegra.imaging.cover import Cover, CoverOptions, open_cover
-from stegra.imaging.files import FileKind
 from stegra.imaging.source import ImageSource, file_bytes
 from stegra.methods.default import SAFEST
 from stegra.schemes import adaptive
@@ -27,7 +26,7 @@ _SMALLEST_ROBUST_SIDE = 200
 @dataclass(frozen=True)
 class Inspection:
     findings: tuple[Finding, ...]
-    """Signs of a message. None does not mean that there is no message."""
+    """Signs of a message. Finding none does not show that there is no message."""
     cover: str
     """How good a cover it is: good, fair, poor or unusable."""
     reasons: tuple[str, ...]
@@ -48,22 +47,21 @@ def inspect(image: ImageSource) -> Inspection:
     data = file_bytes(image)
     robust = in_background(lambda: _robust_findings(data))
     try:
-        kind = files.kind_of(data)
         cover = open_cover(data, CoverOptions())
     except ImageError as error:
         view.as_stored(data, with_profile=False)  # what no viewer can show is an error, and not a verdict
         return Inspection((*signs.in_container(data), *robust.result()), "unusable", (str(error),), 0)
     weakness = vetting.weakness_of(cover.file)
     findings = [*signs.in_container(data)]
-    if kind.is_rewritable:
+    if cover.was.is_rewritable:
         findings += signs.in_numbers(cover.file, weakness.earlier if weakness else None)
-    grade, reasons, capacity = _as_a_cover(data, cover, kind, weakness)
+    grade, reasons, capacity = _as_a_cover(data, cover, weakness)
     return Inspection((*findings, *robust.result()), grade, tuple(reasons), capacity)
 
 
-def _as_a_cover(data: bytes, opened: Cover, kind: FileKind, weakness: Weakness | None) -> tuple[str, list[str], int]:
+def _as_a_cover(data: bytes, opened: Cover, weakness: Weakness | None) -> tuple[str, list[str], int]:
     if weakness is None:
-        grade = "good" if kind.is_rewritable else "fair"
+        grade = "good" if opened.was.is_rewritable else "fair"
         reasons = ["nothing was found in its history that would give a message away"]
     elif opened.file.format == "jpeg":
         grade = "fair"
@@ -71,14 +69,14 @@ def _as_a_cover(data: bytes, opened: Cover, kind: FileKind, weakness: Weakness |
     else:
         grade = "poor"
         reasons = [f"it {weakness.flaw.value}, so it is safe only with a JPEG as the result"]
-    if not kind.is_rewritable:
-        reasons.append(f"a {kind} file cannot carry a message, so it would be converted")
+    if not opened.was.is_rewritable:
+        reasons.append(f"a {opened.was} file cannot carry a message, so it would be converted")
     try:
         if weakness is None:
             cover = opened
         elif opened.file.format == "jpeg":
-            cover = vetting.mended(opened, kind, weakness, CoverOptions())
-        else:
+            cover = vetting.mended(opened, weakness, CoverOptions())
+        else:  # turned upright and in 8 bits, it is another cover, and is vetted as such
             cover = vetting.safe_cover(data, CoverOptions("jpeg"))
         capacity = adaptive.capacity_of(cover, SAFEST.carrier(cover.file), SAFEST, None).content
     except (CapacityError, ImageError, OutputError) as error:

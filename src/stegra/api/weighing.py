@@ -10,7 +10,6 @@ from stegra.container import envelope
 from stegra.container.capacity import Capacity
 from stegra.container.payload import content_of
 from stegra.forensics import vetting
-from stegra.imaging import files
 from stegra.imaging.cover import Cover, CoverOptions, open_cover
 from stegra.imaging.source import ImageSource, file_bytes
 from stegra.methods import detectability, registry
@@ -74,7 +73,7 @@ class Weighed:
     @classmethod
     def of(cls, data: bytes, method: Method, options: CoverOptions, max_rate: float | None) -> "Weighed":
         opened = open_cover(data, options)
-        return cls._of_cover(opened, vetting.vetted(opened, files.kind_of(data), options), method, max_rate)
+        return cls._of_cover(opened, vetting.vetted(opened, options), method, max_rate)
 
     @classmethod
     def _of_cover(cls, opened: Cover, cover: Cover, method: Method, max_rate: float | None) -> "Weighed":

@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass, replace
 from enum import Enum
+from functools import partial
 
 import numpy as np
 
 from stegra.errors import ImageError
 from stegra.forensics import compression, levels
 from stegra.forensics.compression import EarlierJpeg
-from stegra.imaging import files
 from stegra.imaging.cover import Cover, CoverOptions, converted, open_cover, rewritten
-from stegra.imaging.files import FileKind, ImageFile
+from stegra.imaging.files import ImageFile
 from stegra.imaging.formats.bitmap import Bitmap
 from stegra.imaging.formats.jpeg import Jpeg
 
@@ -43,23 +43,23 @@ def weakness_of(file: ImageFile) -> Weakness | None:
 
 
 def safe_cover(data: bytes, options: CoverOptions) -> Cover:
-    return vetted(open_cover(data, options), files.kind_of(data), options)
+    return vetted(open_cover(data, options), options)
 
 
-def vetted(cover: Cover, was: FileKind, options: CoverOptions) -> Cover:
-    """Unless the options allow a detectable one. `was` is the kind of file that the user gave."""
+def vetted(cover: Cover, options: CoverOptions) -> Cover:
+    """Unless the options allow a detectable one."""
     weakness = None if options.allow_detectable else weakness_of(cover.file)
     if weakness is None:
         return cover
     if isinstance(cover.file, Bitmap):
         raise _refusal(weakness, cover.file)
-    return mended(cover, was, weakness, options)
+    return mended(cover, weakness, options)
 
 
-def mended(cover: Cover, was: FileKind, weakness: Weakness, options: CoverOptions) -> Cover:
+def mended(cover: Cover, weakness: Weakness, options: CoverOptions) -> Cover:
     """A JPEG cover without this weakness, nor one that lay beneath it."""
     for _ in range(_MOST_REMEDIES):
-        cover = _recompressed(cover, was, weakness, replace(options, format="jpeg"))
+        cover = _recompressed(cover, weakness, replace(options, format="jpeg"))
         beneath = weakness_of(cover.file) if weakness.earlier else None
         if beneath is None:
             break
@@ -105,7 +105,7 @@ def _refusal(weakness: Weakness, bitmap: Bitmap) -> DetectableError:
     )
 
 
-def _recompressed(cover: Cover, was: FileKind, weakness: Weakness, options: CoverOptions) -> Cover:
+def _recompressed(cover: Cover, weakness: Weakness, options: CoverOptions) -> Cover:
     from stegra.forensics.restoration import restored
     from stegra.imaging import conversion, view
     from stegra.imaging.metadata.tags import Tags
@@ -122,13 +122,12 @@ def _recompressed(cover: Cover, was: FileKind, weakness: Weakness, options: Cove
     if weakness.earlier is None:
         sampling = conversion.SUBSAMPLING.get((jpeg.components[0].down, jpeg.components[0].across), 0)
         remedy = f"it was recompressed at quality {conversion.JPEG_OPTIONS['quality']}"
-        afresh = converted(picture, tags, was, options, subsampling=0 if picture.is_grey else sampling)
+        afresh = converted(picture, tags, cover.was, options, subsampling=0 if picture.is_grey else sampling)
     else:
         old = restored(picture.samples, weakness.earlier)
         remedy = f"it was taken back to that JPEG, of quality {weakness.earlier.quality} or so"
         if old.top or old.left:
             remedy += f", by cropping {old.top} rows and {old.left} columns"
-        afresh = rewritten(
-            lambda tags: conversion.encoded(old.image, picture.profile, "jpeg", tags, **old.options), tags, was, options
-        )
+        write = partial(conversion.encoded, old.image, picture.profile, "jpeg", **old.options)
+        afresh = rewritten(write, tags, cover.was, options)
     return afresh.noting(*notes, f"the cover {weakness.flaw.value}, so {remedy}")

@@ -70,11 +70,7 @@ def encoded(image: Image.Image, profile: bytes, format: str, tags: Tags, **optio
 
 def finished(picture: Picture, format: str, tags: Tags = _NO_TAGS) -> bytes:
     """A file for a user to keep."""
-    data = written(fitted(picture, format), format, tags)
-    if not isinstance(data, Draft):
-        return data
-    bitmap = files.read_bitmap(data, format)
-    return bitmap.write(bitmap.samples)
+    return files.finished(written(fitted(picture, format), format, tags))
 
 
 def opened(data: bytes) -> tuple[Picture, Tags]:

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from stegra.imaging.metadata.tags import Tags
     from stegra.imaging.picture import Picture
 
+LOCATION_NOTE = "the cover's location was removed; --keep-location keeps it"
+
 _WRITTEN_BY_CAMERAS = ("heif", "jpeg")
 
 
@@ -35,6 +37,8 @@ class CoverOptions:
 @dataclass(frozen=True)
 class Cover:
     file: ImageFile
+    was: FileKind
+    """The kind of file that it was made from."""
     notes: tuple[str, ...] = ()
     """What was done to the image before hiding, for the user."""
     is_unvetted: bool = False
@@ -50,7 +54,7 @@ class Cover:
 def open_cover(data: bytes, options: CoverOptions, may_decompress: bool = False) -> Cover:
     kind = files.kind_of(data)
     if kind.is_rewritable and options.format in (None, kind.format):
-        return _cleaned(data, kind.format, options)
+        return _cleaned(data, kind.format, kind, options)
     from stegra.imaging import conversion
 
     picture, tags = conversion.opened(data)
@@ -89,10 +93,10 @@ def rewritten(write: Callable[["Tags"], bytes], tags: "Tags", was: FileKind, opt
         if tags.has_camera_name():
             notes.append("the camera's name was removed, since the new file does not look like its work")
         tags = tags.without_camera()
-    return _cleaned(write(tags), options.format, options).noting(*notes)
+    return _cleaned(write(tags), options.format, was, options).noting(*notes)
 
 
-def _cleaned(data: bytes, format: str, options: CoverOptions) -> Cover:
+def _cleaned(data: bytes, format: str, was: FileKind, options: CoverOptions) -> Cover:
     notes = []
     cleaned = provenance.removed(data, format)
     # A PNG may not keep a manifest once its data has changed, and a manifest may repeat the photo's position.
@@ -107,9 +111,9 @@ def _cleaned(data: bytes, format: str, options: CoverOptions) -> Cover:
         located = cleaned
         cleaned = location.removed(located, format)
         if cleaned != located:
-            notes.append("the cover's location was removed; --keep-location keeps it")
+            notes.append(LOCATION_NOTE)
     as_given = data if cleaned == data else type(data)(cleaned)  # a draft stays a draft
-    return Cover(files.read(as_given, format, options.allow_detectable), tuple(notes), options.allow_detectable)
+    return Cover(files.read(as_given, format, options.allow_detectable), was, tuple(notes), options.allow_detectable)
 
 
 def _check_convertible(data: bytes, kind: FileKind, picture: "Picture") -> None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from stegra.imaging.formats import png
-from stegra.imaging.formats.bitmap import Bitmap
+from stegra.imaging.formats.bitmap import Bitmap, Draft
 from stegra.imaging.formats.jpeg import Jpeg
 
 ImageFile = Jpeg | Bitmap
@@ -28,12 +28,16 @@ class FileKind:
         return self.format.upper()
 
 
+JPEG = FileKind("jpeg", is_lossy=True, is_rewritable=True)
+PNG = FileKind("png", is_rewritable=True)
+
+
 def kind_of(data: bytes) -> FileKind:
     """Of a still image. The commonest kinds are told without importing Pillow."""
     if data.startswith(JPEG_SIGNATURE):
-        return FileKind("jpeg", is_lossy=True, is_rewritable=True)
+        return JPEG
     if data.startswith(png.SIGNATURE) and not png.has_palette(data):
-        return FileKind("png", is_rewritable=True)
+        return PNG
     from stegra.imaging.formats import pillow, tiff, uncompressed, webp
 
     if data.startswith(TIFF_SIGNATURES) and tiff.is_supported(data) and not tiff.has_pages(data):
@@ -63,3 +67,11 @@ def read_bitmap(data: bytes, format: str, as_is: bool = False) -> Bitmap:
     if format == "tiff":
         return tiff.read(data, as_is)
     return (webp if format == "webp" else uncompressed).read(pillow.identify(data), data)
+
+
+def finished(data: bytes) -> bytes:
+    """A `Draft` as a common writer would have made it. Any other file stays as it is."""
+    if not isinstance(data, Draft):
+        return data
+    bitmap = read_bitmap(data, kind_of(data).format)
+    return bitmap.write(bitmap.samples)

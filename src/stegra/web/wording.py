@@ -18,6 +18,7 @@ from stegra.errors import (
     StegoError,
 )
 from stegra.forensics.vetting import DetectableError
+from stegra.imaging.cover import LOCATION_NOTE
 
 _ADVICE: dict[type, str] = {
     CapacityError: "choose a larger or more detailed photo, add more photos, or hide less",
@@ -27,7 +28,7 @@ _ADVICE: dict[type, str] = {
     IncompleteAlbumError: "add the other photos that came with it, as the original files",
     MissingExtraError: "install it as the README says, and start the page again",
 }
-_NOTES = {"the cover's location was removed; --keep-location keeps it": "the cover's location was removed"}
+_NOTES = {LOCATION_NOTE: "the cover's location was removed"}
 
 
 class AdvisedError(StegoError):

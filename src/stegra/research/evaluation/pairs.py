@@ -8,7 +8,6 @@ import numpy as np
 
 from stegra.imaging import files, names
 from stegra.imaging.folders import images_in
-from stegra.imaging.formats.bitmap import Draft
 from stegra.research.evaluation.findings import Condition
 from stegra.research.evaluation.judging import COVER, STEGO
 from stegra.research.evaluation.trials import Outcome
@@ -19,10 +18,7 @@ FOLDER = "pairs"
 
 def kept(side: str, data: bytes) -> dict[str, np.ndarray]:
     """A file, for a trial's outcome. A cover that was made here is written as its stego images are."""
-    if isinstance(data, Draft):
-        bitmap = files.read_bitmap(data, files.kind_of(data).format)
-        data = bitmap.write(bitmap.samples)
-    return {_array_name(side): np.frombuffer(data, np.uint8)}
+    return {_array_name(side): np.frombuffer(files.finished(data), np.uint8)}
 
 
 def file_in(arrays: Mapping[str, np.ndarray], side: str) -> bytes | None:

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, JpegImagePlugin
 
-from stegra.imaging import view
+from stegra.imaging import files, view
 from stegra.imaging.cover import Cover
 from stegra.imaging.formats import pillow
 from stegra.imaging.formats.jpeg import Jpeg
@@ -26,7 +26,7 @@ def lossless_cover(photos: Photos, random: np.random.Generator) -> Cover:
 def jpeg_cover(photos: Photos, random: np.random.Generator) -> Cover:
     """A crop of a photo at its own size. That of a JPEG keeps its grid and its tables, and so the camera's noise."""
     crops = photos.draw_with(_jpeg_crops, random)
-    return Cover(Jpeg(crops[random.integers(len(crops))]))
+    return Cover(Jpeg(crops[random.integers(len(crops))]), files.JPEG)
 
 
 @lru_cache(maxsize=1024)

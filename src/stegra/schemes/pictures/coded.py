@@ -18,7 +18,7 @@ from stegra.container.locks import Locks
 from stegra.container.payload import Kind, Secret
 from stegra.errors import CapacityError, InputError, OutputError, in_units
 from stegra.forensics import vetting
-from stegra.imaging import files, metrics
+from stegra.imaging import metrics
 from stegra.imaging.cover import Cover, CoverOptions, open_cover
 from stegra.imaging.formats.bitmap import Bitmap
 from stegra.imaging.picture import Picture
@@ -75,7 +75,7 @@ class Coded(PictureScheme):
     def hide(self, cover: bytes, secret: SecretPicture, locks: Locks, options: CoverOptions) -> PictureStego:
         """The first that applies: the secret's own file at a rate of 0.4, a compressed one at that rate, or densely."""
         opened = open_cover(cover, options, may_decompress=True)
-        vetted = _vetted(cover, opened, options)
+        vetted = _vetted(opened, options)
         if vetted and len(secret.file) < math.prod(vetted.file.size):  # a larger one is not worth trying
             with suppress(CapacityError):
                 return measured(cover, _sparsely(vetted, secret.as_file().pack(), locks), _UNCHANGED)
@@ -148,12 +148,12 @@ class Coded(PictureScheme):
 CODED = Coded()
 
 
-def _vetted(data: bytes, opened: Cover, options: CoverOptions) -> Cover | None:
+def _vetted(opened: Cover, options: CoverOptions) -> Cover | None:
     """None if the cover's history would give a message away at any rate."""
-    if isinstance(opened.file, Bitmap) and files.kind_of(data).is_lossy:
+    if isinstance(opened.file, Bitmap) and opened.was.is_lossy:
         return None
     try:
-        return vetting.vetted(opened, files.kind_of(data), options)
+        return vetting.vetted(opened, options)
     except vetting.DetectableError:
         return None
 

@@ -12,8 +12,7 @@ from stegra.container import gathering
 from stegra.container.payload import Secret
 from stegra.errors import ImageError, MissingExtraError
 from stegra.imaging import comparison, files, metrics, names, view
-from stegra.imaging.formats import pillow, png
-from stegra.imaging.formats.bitmap import Draft
+from stegra.imaging.formats import pillow
 from stegra.imaging.picture import Picture
 from stegra.imaging.source import ImageSource, file_bytes
 
@@ -44,9 +43,7 @@ class SecretPicture:
         except (ImageError, MissingExtraError) as error:
             hint = f"{error.hint}; stegra hide takes any file as it is" if error.hint else ""
             raise type(error)(f"of the secret picture: {error}", hint) from None
-        if isinstance(file, Draft):
-            bitmap = png.read(file)
-            file = bitmap.write(bitmap.samples)
+        file = files.finished(file)
         name = Path(source).name if isinstance(source, str | os.PathLike) else "picture" + _suffix(file)
         return cls(name, file, picture)
 

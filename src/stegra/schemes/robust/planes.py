@@ -3,6 +3,7 @@
 import numpy as np
 from PIL import Image
 
+from stegra.imaging import files
 from stegra.imaging.formats import pillow
 from stegra.imaging.formats.bitmap import Bitmap
 
@@ -15,7 +16,10 @@ def luma_of(data: bytes | Bitmap, least: Size | None = None) -> np.ndarray:
 
     Given the `least` long and short sides that will do, a JPEG may be decoded more quickly, at a smaller size.
     """
-    if isinstance(data, Bitmap) or not data.startswith(b"\xff\xd8") or (image := pillow.identify(data)).mode == "CMYK":
+    if isinstance(data, Bitmap) or not data.startswith(files.JPEG_SIGNATURE):
+        return _luma_as_viewed(data)
+    image = pillow.identify(data)
+    if image.mode == "CMYK":
         return _luma_as_viewed(data)
     if least is None:
         return luma_of_image(pillow.load(image))
