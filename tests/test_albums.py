@@ -20,7 +20,7 @@ import stegra
 from stegra.container import envelope
 from stegra.schemes import adaptive
 from stegra.schemes.album import parts, pooling
-from stegra.schemes.album.allocation import Allocator, Room, part_overhead
+from stegra.schemes.album.allocation import Allocator, PhotoCapacity, part_overhead
 from stegra.schemes.album.parts import Part
 from stegra.support import processes
 
@@ -125,7 +125,7 @@ def test_what_an_album_promises_fits_and_survives_its_spares(seed):
     typical = 10 ** random.uniform(2, 4)
     limits = [int(typical * random.lognormvariate(0, 0.8)) for _ in range(random.randrange(3, 30))]
     is_pooled = seed % 2 == 0
-    rooms = [Room(limit, limit if is_pooled else random.randrange(limit, 3 * limit)) for limit in limits]
+    rooms = [PhotoCapacity(limit, limit if is_pooled else random.randrange(limit, 3 * limit)) for limit in limits]
     spare = random.randrange(3)
     allocator = Allocator(rooms, spare, 0, is_pooled)
     most = allocator.capacity()
@@ -144,7 +144,7 @@ def test_what_an_album_promises_fits_and_survives_its_spares(seed):
 @pytest.mark.parametrize("seed", range(30))
 def test_a_part_that_was_altered_inside_its_seal_gives_no_wrong_byte(seed):
     random = Random(seed)
-    made, _ = cut(b"\0" + noise(300), 4 * [Room(200, 200)], 1)
+    made, _ = cut(b"\0" + noise(300), 4 * [PhotoCapacity(200, 200)], 1)
     outcomes = set()
     for at in (random.randrange(parts.HEADER_BYTES), random.randrange(parts.HEADER_BYTES, 100)):
         altered = bytearray(made[1].pack())
@@ -160,7 +160,7 @@ def test_a_part_that_was_altered_inside_its_seal_gives_no_wrong_byte(seed):
 
 def test_5_mb_wastes_under_3_percent_and_survives_the_loss_of_the_largest_two():
     random = Random(0)
-    rooms = [Room(size, size) for size in (random.randrange(180_000, 330_000) for _ in range(24))]
+    rooms = [PhotoCapacity(size, size) for size in (random.randrange(180_000, 330_000) for _ in range(24))]
     payload = b"\0" + noise(5_000_000)
     made = sorted(cut(payload, rooms, 2)[0], key=lambda part: len(part.symbols))[:-2]
     assert sum(len(part.pack()) + envelope.OVERHEAD for part in made) < 1.03 * len(payload)
@@ -169,7 +169,7 @@ def test_5_mb_wastes_under_3_percent_and_survives_the_loss_of_the_largest_two():
 
 def test_photos_get_one_fill_and_pooling_limits_the_album():
     limits = np.array([20_000, 25_000, 30_000, 40_000])
-    allocator = Allocator([Room(limit, limit) for limit in limits], 0, 0, is_pooled=True)
+    allocator = Allocator([PhotoCapacity(limit, limit) for limit in limits], 0, 0, is_pooled=True)
     assert allocator.capacity() == pytest.approx(limits.sum() * pooling.most_fill(4), rel=0.01)
     allocation = allocator.allocate(allocator.capacity())
     held = np.array(list(allocation.counts.values())) * allocation.symbol_bytes + part_overhead(0) + envelope.OVERHEAD
@@ -179,7 +179,7 @@ def test_photos_get_one_fill_and_pooling_limits_the_album():
 
 
 def test_small_photos_are_left_out_only_when_they_would_cost_room():
-    allocator = Allocator([*8 * [Room(300, 300)], Room(50_000, 50_000)], 0, 0, is_pooled=True)
+    allocator = Allocator([*8 * [PhotoCapacity(300, 300)], PhotoCapacity(50_000, 50_000)], 0, 0, is_pooled=True)
     assert len(allocator.allocate(5_000).counts) == 9
     assert list(allocator.allocate(49_000).counts) == [8]
 
@@ -187,7 +187,7 @@ def test_small_photos_are_left_out_only_when_they_would_cost_room():
 @pytest.mark.parametrize("is_pooled", [False, True])
 def test_the_number_of_photos_that_is_asked_for_is_the_least_that_is_enough(is_pooled):
     def allocate(photos):
-        return Allocator(photos * [Room(20_000, 20_000)], 2, 0, is_pooled).allocate(200_000)
+        return Allocator(photos * [PhotoCapacity(20_000, 20_000)], 2, 0, is_pooled).allocate(200_000)
 
     with pytest.raises(stegra.CapacityError) as raised:
         allocate(5)

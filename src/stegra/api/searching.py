@@ -1,10 +1,11 @@
 """Search a folder for messages, and join the albums among them."""
 
-import os
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from PIL import Image
 
@@ -13,12 +14,17 @@ from stegra.api.batches import Row
 from stegra.container.payload import Secret
 from stegra.crypto import credentials
 from stegra.crypto.credentials import Credential, GivenCredential
-from stegra.errors import ImageError, IncompleteAlbumError, InputError, LimitError, NoMessageError, StegoError
+from stegra.errors import ImageError, IncompleteAlbumError, LimitError, NoMessageError, StegoError
 from stegra.imaging import names
+from stegra.imaging.folders import images_in
 from stegra.imaging.formats import pillow
 from stegra.schemes.album import ALBUM, parts
 from stegra.schemes.album.parts import Album, Part
 from stegra.support import output, processes
+
+Name = TypeVar("Name")
+Miss = NoMessageError | ImageError | LimitError
+"""Nothing opens in an image, or it cannot be read. Any other error is of a message that did open."""
 
 _CARRIERS = [format.upper() for format in names.SUFFIXES]
 
@@ -85,7 +91,7 @@ def search(
     if out:
         images = batches.apart_from(out, folder, images)
     findings = Findings()
-    held: dict[Path, Part] = {}
+    held: list[tuple[Path, Part]] = []
     with output.Undo() as undo, processes.pool(len(images), cluster) as run:
 
         def take(hit: Hit, secret: Secret | StegoError, may_write: bool = True) -> None:
@@ -107,12 +113,12 @@ def search(
 
         for place, result in batches.each(run, partial(held_by, credential, weights), images):
             if isinstance(result, Part):
-                held[images[place]] = result
-            elif isinstance(result, NoMessageError | ImageError | LimitError):
+                held.append((images[place], result))
+            elif isinstance(result, Miss):
                 findings.misses[images[place]] = result
             else:
                 take(Hit([images[place]]), result)
-        albums = _joined(held)
+        albums = [(Hit(sorted(paths), album), secret) for album, paths, secret in albums_among(held)]
         is_alone = not findings.hits and sum(isinstance(secret, Secret) for _, secret in albums) == 1
         for hit, secret in albums:
             take(hit, secret, may_write=not is_alone)
@@ -121,14 +127,7 @@ def search(
 
 
 def images_under_any_name(folder: Path) -> list[Path]:
-    """In name order, subfolders included, hidden files and folders not."""
-    if not os.path.isdir(folder):
-        raise InputError(f"{folder} is not a folder")
-    shown = [path for path in folder.rglob("*") if not any(p.startswith(".") for p in path.relative_to(folder).parts)]
-    images = [path for path in sorted(shown) if os.path.isfile(path) and (names.format_of(path) or _is_image(path))]
-    if not images:
-        raise InputError(f"{folder} holds no images")
-    return images
+    return images_in(folder, lambda path: names.format_of(path) or _is_image(path))
 
 
 def _is_image(path: Path) -> bool:
@@ -146,9 +145,7 @@ def held_by(credential: Credential, weights: str | None, data: bytes) -> Secret 
     return revealing.as_secret(scheme, message, weights)
 
 
-def _joined(held: dict[Path, Part]) -> list[tuple[Hit, Secret | StegoError]]:
-    albums = []
-    for album, found in parts.by_album(held.values()).items():
-        images = sorted(image for image, part in held.items() if part.album == album)
-        albums.append((Hit(images, album), batches.attempt(parts.joined, found)))
-    return albums
+def albums_among(held: Sequence[tuple[Name, Part]]) -> Iterator[tuple[Album, list[Name], Secret | StegoError]]:
+    """Given each image's name and part: each album, the names of its images, and what they give when joined."""
+    for album, found in parts.by_album(part for _, part in held).items():
+        yield album, [name for name, part in held if part.album == album], batches.attempt(parts.joined, found)

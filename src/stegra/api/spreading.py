@@ -10,7 +10,7 @@ from stegra import limits
 from stegra.api import batches, hiding, replacing
 from stegra.api.weighing import Weighed
 from stegra.container import envelope
-from stegra.container.capacity import Capacity
+from stegra.container.capacity import Capacity, check_rate
 from stegra.container.gathering import SecretSource, gather
 from stegra.container.locks import Locks
 from stegra.container.payload import content_of
@@ -25,7 +25,7 @@ from stegra.methods.base import Method
 from stegra.methods.registry import MethodChoice
 from stegra.schemes import adaptive
 from stegra.schemes.album import parts
-from stegra.schemes.album.allocation import Allocation, Allocator, Room, part_overhead
+from stegra.schemes.album.allocation import Allocation, Allocator, PhotoCapacity, holds_a_part
 from stegra.schemes.stego import AlbumStego, Stego
 from stegra.support.processes import Run
 
@@ -49,8 +49,7 @@ class Choices:
         """A bad option is refused once, and not as a fault of every photo."""
         self.chosen_method()
         self.cover_options()
-        if self.max_rate is not None and not self.max_rate > 0:
-            raise InputError(f"the rate must be above 0, not {self.max_rate}")
+        check_rate(self.max_rate)
 
     @property
     def is_pooled(self) -> bool:
@@ -71,17 +70,15 @@ class Photo:
     """What the first pass keeps of a cover."""
 
     capacity: Capacity
-    room: Room
     format: str
     digest: bytes
 
     @classmethod
     def of(cls, data: bytes, weighed: Weighed, recipients: int) -> "Photo":
         envelope.check_recipients(weighed.carrier, recipients)
-        if weighed.capacity.payload <= part_overhead(recipients):
+        if not holds_a_part(weighed.capacity, recipients):
             raise CapacityError("the image is too small or too flat to hold a part")
-        room = Room(weighed.capacity.payload_at_limit, weighed.capacity.payload)
-        return cls(weighed.capacity, room, weighed.cover.file.format, hashlib.sha256(data).digest())
+        return cls(weighed.capacity, weighed.cover.file.format, hashlib.sha256(data).digest())
 
 
 class Covers:
@@ -120,7 +117,7 @@ class Covers:
         self.left_out[place] = reason
 
     def allocator(self) -> Allocator:
-        return self._allocator([photo.room for photo in self.photos.values()])
+        return self._allocator([PhotoCapacity.of(photo.capacity) for photo in self.photos.values()])
 
     def content(self) -> int:
         """The bytes of one incompressible file that fit."""

@@ -95,29 +95,16 @@ class Weighed:
         from stegra.schemes.robust import blankness, writing
 
         as_it_is = self.as_it_is()
-        file = self.cover.file
         when_full = detectability.relative_deflection(self.capacity.fill(max(self.capacity.payload, 0)))
-        robust_bytes = writing.content(as_it_is.cover, recipients) if recipients <= 1 else 0
+        is_blank = blankness.is_too_blank(as_it_is.cover)
+        robust_bytes = 0 if is_blank or recipients > 1 else writing.content_at(as_it_is.cover.file.size, recipients)
         return Survey(
             self.content(recipients),
             as_it_is.content(recipients),
             robust_bytes,
-            file.format,
+            self.cover.file.format,
             self.method.at(self.carrier).name,
             self.cover.notes,
             adaptive.detection_in_words(self.cover, self.carrier, self.method, self.capacity, when_full),
-            blankness.REFUSAL if not robust_bytes and blankness.is_too_blank(as_it_is.cover) else "",
+            blankness.REFUSAL if is_blank else "",
         )
-
-
-def survey(
-    cover: ImageSource,
-    method: MethodChoice = None,
-    max_rate: float | None = None,
-    format: str | None = None,
-    allow_detectable: bool = False,
-    recipients: int = 0,
-) -> Survey:
-    chosen = registry.parse(method, allow_detectable=allow_detectable)
-    options = CoverOptions(format, allow_detectable=allow_detectable)
-    return Weighed.of(file_bytes(cover), chosen, options, max_rate).survey(recipients)

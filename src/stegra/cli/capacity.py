@@ -7,7 +7,8 @@ from typing import Any
 
 import click
 
-from stegra.cli import console, credentials, options
+from stegra import limits
+from stegra.cli import console, credentials, options, streams
 from stegra.cli.streams import STANDARD_STREAM
 from stegra.imaging import names
 
@@ -34,16 +35,17 @@ def capacity(
     Example:
       stegra capacity beach.jpg forest.png
     """
-    from stegra.api import folders, spreading, weighing
+    from stegra.api import folders, spreading
 
     if spare and not any(map(os.path.isdir, covers)):
         raise click.UsageError("--spare is for a folder of photos.")
     count = len(credentials.public_keys(recipients))
     paths = [Path(cover) for cover in covers if cover != STANDARD_STREAM]
     with console.progress(ticking=len(covers) == 1 and not os.path.isdir(covers[0])):
-        rows = folders.survey(paths, cluster, spreading.Choices(**choices), spare, count)
+        chosen = spreading.Choices(**choices)
+        rows = folders.survey(paths, cluster, chosen, spare, count)
         if STANDARD_STREAM in covers:
-            found = weighing.survey(options.image(STANDARD_STREAM), recipients=count, **choices)
+            found = chosen.weigh(streams.read(limits.IMAGE_FILE_BYTES)).survey(count)
             rows.append({"image": STANDARD_STREAM, **asdict(found)})
     rows.sort(key=lambda row: -row.get("bytes", -1))
     if not as_json:

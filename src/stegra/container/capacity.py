@@ -44,8 +44,7 @@ class Capacity:
         allow_detectable: bool = False,
     ) -> "Capacity":
         """`limits` are the default's and the method's. `dry_share` is how much of the carrier the method leaves dry."""
-        if max_rate is not None and not max_rate > 0:
-            raise InputError(f"the rate must be above 0, not {max_rate}")
+        check_rate(max_rate)
         units = carrier.units()
         if allow_detectable:
             usable = int(dry_share * changeable(carrier))
@@ -114,6 +113,11 @@ class Capacity:
         if (payload > full or self.max_rate is not None) and payload <= self.most and self.rate(payload) <= 2:
             options.append(f"--max-rate {math.ceil(100 * self.rate(payload)) / 100:g}")
         return options
+
+
+def check_rate(max_rate: float | None) -> None:
+    if max_rate is not None and not max_rate > 0:
+        raise InputError(f"the rate must be above 0, not {max_rate}")
 
 
 def largest_payload(carrier: Carrier, dry_share: float = 1) -> int:

@@ -53,6 +53,7 @@ class Recipient:
     @classmethod
     def all_in(cls, file: bytes, name: AnyPath) -> list["Recipient"]:
         """From a file's content. `name` is for messages."""
+        _check_size(file)
         return list(_each_line(file, name, cls))
 
     @property
@@ -100,6 +101,7 @@ class Identity:
     @classmethod
     def all_in(cls, file: bytes, name: AnyPath, passphrase: SshPassphrase = None) -> list["Identity"]:
         """From a file's content. `name` is for messages."""
+        _check_size(file)
         if file.startswith((b"age-encryption.org/", b"-----BEGIN AGE ENCRYPTED")):
             raise InputError(f"{os.fspath(name)} is encrypted with age", "pipe the output of age -d into -i -")
         if b"-----BEGIN " in file:
@@ -187,11 +189,13 @@ def _unlocked(file: bytes, name: str, passphrase: str | None) -> SSHPrivateKeyTy
 def _read(path: AnyPath) -> bytes:
     try:
         with open(path, "rb") as file:
-            data = file.read(limits.KEY_FILE_BYTES + 1)
+            return file.read(limits.KEY_FILE_BYTES + 1)
     except OSError as error:
         raise InputError(f"cannot read {os.fspath(path)}: {error.strerror}") from None
-    limits.check(len(data), limits.KEY_FILE_BYTES, "the file of keys has {} bytes")
-    return data
+
+
+def _check_size(file: bytes) -> None:
+    limits.check(len(file), limits.KEY_FILE_BYTES, "the file of keys has {} bytes")
 
 
 def _each_line(file: bytes, name: AnyPath, parse: Callable[[str], Parsed]) -> Iterator[Parsed]:

@@ -4,7 +4,6 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from stegra import limits
 from stegra.crypto import credentials, passphrases
 from stegra.crypto.credentials import Credential
 from stegra.crypto.recipients import Identity, Recipient
@@ -21,7 +20,7 @@ class Lock(BaseModel):
     def credential(self) -> Credential:
         if self.recipients:
             with wording.advising("a public key starts with age1 or ssh-ed25519: copy it again, on a line of its own"):
-                listed = _within_limit(self.recipients.encode(errors="replace"))
+                listed = self.recipients.encode(errors="replace")
                 return credentials.for_hiding(Recipient.all_in(listed, "the list of keys"))
         with wording.advising("type a passphrase of your own, or lock the secret with “Public key”"):
             return credentials.for_hiding(self.passphrase)
@@ -50,10 +49,5 @@ class Opener(BaseModel):
         found: list[Identity] = []
         with wording.advising("choose the private file of your key pair, and give its passphrase if it is an SSH key"):
             for file in self.identities:
-                found += Identity.all_in(_within_limit(file.data), file.name, self.passphrase)
+                found += Identity.all_in(file.data, file.name, self.passphrase)
         return credentials.for_revealing(found)
-
-
-def _within_limit(keys: bytes) -> bytes:
-    limits.check(len(keys), limits.KEY_FILE_BYTES, "the file of keys has {} bytes")
-    return keys

@@ -1,6 +1,5 @@
 """Reveal all that some images hold, as the command does for a folder."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import PurePosixPath
@@ -10,8 +9,7 @@ from pydantic import Field
 
 from stegra.api import batches, searching
 from stegra.container.payload import Secret
-from stegra.errors import ImageError, InputError, LimitError, NoMessageError, StegoError
-from stegra.schemes.album import parts
+from stegra.errors import InputError, NoMessageError, StegoError
 from stegra.schemes.album.parts import Part
 from stegra.support import processes
 from stegra.web import downloads, previews, wording
@@ -40,11 +38,11 @@ class Search(Opener):
             name = images[place][0]
             if isinstance(result, Part):
                 held.append((name, result))
-            elif isinstance(result, NoMessageError | ImageError | LimitError):
+            elif isinstance(result, searching.Miss):
                 misses.append((name, result))
             else:
                 hits.append(([name], result))
-        hits += _albums(held)
+        hits += [(names, found) for _, names, found in searching.albums_among(held)]
         if not any(isinstance(found, Secret) for _, found in hits):
             raise _likeliest_cause(hits, [error for _, error in misses])
         return {
@@ -54,11 +52,6 @@ class Search(Opener):
             ],
             "misses": [{"image": name, "reason": _reason(error)} for name, error in misses],
         }
-
-
-def _albums(held: list[tuple[str, Part]]) -> Iterator[Hit]:
-    for album, found in parts.by_album(part for _, part in held).items():
-        yield [name for name, part in held if part.album == album], batches.attempt(parts.joined, found)
 
 
 def _likeliest_cause(hits: list[Hit], misses: list[StegoError]) -> StegoError:

@@ -17,7 +17,7 @@ from stegra.container import envelope
 from stegra.container.capacity import Capacity
 from stegra.errors import OutputError
 from stegra.forensics.vetting import DetectableError
-from stegra.schemes.album.allocation import Allocator, Room, part_overhead
+from stegra.schemes.album.allocation import Allocator, PhotoCapacity, holds_a_part
 from stegra.schemes.robust import blankness
 from stegra.schemes.robust.lattice import writing as lattice
 from stegra.web.wording import sentence
@@ -35,10 +35,12 @@ class Weight(BaseModel):
 
     @classmethod
     def of(cls, data: bytes) -> "Weight":
-        safe, weakness = None, ""
+        safe = None
+        weakness = ""
         try:
             weighed = Choices().weigh(data)
-            safe, as_it_is = weighed.capacity, weighed.as_it_is()
+            safe = weighed.capacity
+            as_it_is = weighed.as_it_is()
         except DetectableError as refusal:
             weakness = str(refusal)
             as_it_is = Choices(allow_detectable=True).weigh(data)
@@ -103,20 +105,20 @@ class Question(BaseModel):
         return Holding(holds, ["" if holds else "It is too small or too narrow for a robust message."])
 
     def _of_album(self, anyway: bool) -> Holding:
-        rooms, remarks = [], []
+        usable, remarks = [], []
         seen: set[str] = set()
         for weight in self.weights:
             capacity = weight.as_it_is if anyway else weight.safe
             if capacity is None or (weight.weakness and not anyway):
                 remarks.append(f"It will be left out: {weight.weakness}.")
-            elif capacity.payload <= part_overhead(self.recipients):
+            elif not holds_a_part(capacity, self.recipients):
                 remarks.append("It will be left out: it is too small or too flat to hold a part.")
             elif weight.digest in seen and not anyway:
                 remarks.append("It will be left out: it is a copy of another of these photos.")
             else:
-                rooms.append(Room(capacity.payload_at_limit, capacity.payload))
+                usable.append(PhotoCapacity.of(capacity))
                 giveaway = "it is a copy of another of these photos" if weight.digest in seen else weight.weakness
                 remarks.append(f"Expect anyone to detect its part: {giveaway}." if giveaway else "")
             seen.add(weight.digest)
-        holds = Allocator(rooms, self.spare, self.recipients, is_pooled=not anyway).capacity() if rooms else 0
+        holds = Allocator(usable, self.spare, self.recipients, is_pooled=not anyway).capacity() if usable else 0
         return Holding(holds, remarks)

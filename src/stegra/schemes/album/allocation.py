@@ -8,6 +8,7 @@ import numpy as np
 
 from stegra import limits
 from stegra.container import envelope
+from stegra.container.capacity import Capacity
 from stegra.errors import CapacityError, counted, in_units
 from stegra.schemes.album import pooling
 from stegra.schemes.album.parts import DIGEST_BYTES, HEADER_BYTES, MARGIN, MOST_SYMBOLS, SYMBOL_SIZES
@@ -16,19 +17,23 @@ _FILLS = range(-40 << 16, 40 << 16)  # log₂ of a fill, in steps of 2⁻¹⁶
 
 
 @dataclass(frozen=True)
-class Room:
-    """One photo's, in bytes of payload."""
+class PhotoCapacity:
+    """In bytes of payload."""
 
     default_limit: int
-    capacity: int
+    most: int
     """What it may hold on its own."""
+
+    @classmethod
+    def of(cls, capacity: Capacity) -> "PhotoCapacity":
+        return cls(capacity.payload_at_limit, capacity.payload)
 
 
 @dataclass(frozen=True)
 class Allocation:
     symbol_bytes: int
     counts: dict[int, int]
-    """The symbols of each photo that is used, by its place among the rooms."""
+    """The symbols of each photo that is used, by its place among the photos."""
     deflection: float
     """Of those photos, pooled."""
 
@@ -36,14 +41,14 @@ class Allocation:
 class Allocator:
     """Every size in it counts the envelope, since a detector sees those bytes too."""
 
-    def __init__(self, rooms: Sequence[Room], spare: int, recipients: int, is_pooled: bool) -> None:
+    def __init__(self, photos: Sequence[PhotoCapacity], spare: int, recipients: int, is_pooled: bool) -> None:
         """With `is_pooled`, the photos' pooled deflection may not pass 1. Otherwise each may be filled to capacity."""
         self._spare = spare
         self._is_pooled = is_pooled
         self._overhead = envelope.OVERHEAD + part_overhead(recipients)
         self._margin = MARGIN if spare else 0  # with no loss, the secret's own symbols all arrive
-        self._limits = np.array([max(room.default_limit, 0) + envelope.OVERHEAD for room in rooms], np.int64)
-        self._capacities = np.array([room.capacity + envelope.OVERHEAD for room in rooms], np.int64)
+        self._limits = np.array([max(photo.default_limit, 0) + envelope.OVERHEAD for photo in photos], np.int64)
+        self._capacities = np.array([photo.most + envelope.OVERHEAD for photo in photos], np.int64)
 
     def capacity(self) -> int:
         """The largest packed secret that fits. Every smaller one fits too."""
@@ -109,6 +114,10 @@ class Allocator:
         if self._spare:
             problem += f", {self._spare} of them spare,"
         return CapacityError(f"{problem} holds {in_units(self.capacity())}", hint)
+
+
+def holds_a_part(capacity: Capacity, recipients: int) -> bool:
+    return capacity.payload > part_overhead(recipients)
 
 
 def part_overhead(recipients: int) -> int:

@@ -16,11 +16,17 @@ from stegra.schemes.stego import RobustStego
 _NAME = 25  # bytes kept aside for a file's name
 
 
-def content(cover: Cover, recipients: int = 0) -> int:
-    """The bytes of one incompressible file that fit. The lattice scheme sets that limit, as it holds no less."""
+def content(cover: Cover, recipients: int) -> int:
+    """The bytes of one incompressible file that fit."""
+    fitting = content_at(cover.file.size, recipients)
+    return 0 if not fitting or blankness.is_too_blank(cover) else fitting
+
+
+def content_at(size: tuple[int, int], recipients: int) -> int:
+    """Likewise, in any cover of this size that is not blank. The lattice scheme sets that, as it holds no less."""
     _check_recipients(recipients)
-    payload = lattice.largest_payload(cover.file.size, recipients)
-    return 0 if not payload or blankness.is_too_blank(cover) else payload - 1 - FILE_OVERHEAD - _NAME
+    payload = lattice.largest_payload(size, recipients)
+    return payload - 1 - FILE_OVERHEAD - _NAME if payload else 0
 
 
 def hide_payload(cover: Cover, payload: bytes, credential: Credential, random: Random | None = None) -> RobustStego:
