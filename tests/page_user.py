@@ -6,7 +6,7 @@ from pathlib import Path
 
 from playwright.sync_api import Error, expect
 
-from stegra.errors import in_units
+from stegra.support.words import in_units
 
 PASSPHRASE = "correct horse battery staple"
 

@@ -23,7 +23,7 @@ import stegra
 from stegra.api import searching
 from stegra.container.payload import Kind
 from stegra.crypto import keys
-from stegra.errors import in_units
+from stegra.support.words import in_units
 from stegra.web import server
 
 FIREFOX = os.environ.get("STEGRA_FIREFOX")

@@ -18,7 +18,7 @@ from PIL import Image
 from samples import IDENTITY, noise, opened, photo, pixels, saved, with_alpha
 
 import stegra
-from stegra.errors import in_units
+from stegra.support.words import in_units
 from stegra.web import downloads, reports, server
 
 RECIPIENT = str(IDENTITY.recipient)

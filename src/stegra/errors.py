@@ -55,14 +55,3 @@ class LimitError(StegoError):
 
 class MissingExtraError(StegoError):
     """The feature needs an optional dependency."""
-
-
-def counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
-
-
-def in_units(size: int) -> str:
-    """A number of bytes for a message."""
-    if size < 10_000:
-        return counted(size, "byte")
-    return f"{size / 1e3:,.1f} KB" if size < 1e6 else f"{size / 1e6:,.2f} MB"

@@ -13,6 +13,7 @@ from stegra.errors import InputError
 from stegra.methods import registry
 from stegra.methods.registry import MethodChoice
 from stegra.support.threads import ONE_BLAS_THREAD
+from stegra.support.words import first_few
 
 if TYPE_CHECKING:
     from stegra.container.gathering import Gathered, SecretSource
@@ -81,8 +82,7 @@ def with_contents(stego: "Stego", gathered: "Gathered") -> "Stego":
 
 def _links_note(left_out: tuple[str, ...]) -> Iterator[str]:
     if left_out:
-        others = f" and {len(left_out) - 10:,} more" if len(left_out) > 10 else ""
-        yield f"left out, as links that lead out of their folder or nowhere: {', '.join(left_out[:10])}{others}"
+        yield f"left out, as links that lead out of their folder or nowhere: {first_few(left_out, 10)}"
 
 
 def check_robust(robust: bool, *others: object) -> None:

@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from stegra.errors import CapacityError, ImageError, OutputError, StegoError, in_units
+from stegra.errors import CapacityError, ImageError, OutputError, StegoError
 from stegra.forensics import signs, vetting
 from stegra.forensics.signs import Finding
 from stegra.forensics.vetting import Weakness
@@ -18,6 +18,7 @@ from stegra.schemes.robust.lattice import signature
 from stegra.schemes.robust.lattice.spectrum import analyse
 from stegra.schemes.robust.tiled import finding
 from stegra.support.threads import in_background
+from stegra.support.words import in_units
 
 _SMALL = 1000  # bytes
 _SMALLEST_ROBUST_SIDE = 200

@@ -28,6 +28,7 @@ from stegra.schemes.album import parts
 from stegra.schemes.album.allocation import Allocation, Allocator, PhotoCapacity, holds_a_part
 from stegra.schemes.stego import AlbumStego, Stego
 from stegra.support.processes import Run
+from stegra.support.words import first_few
 
 _MOST_NAMED = 3
 
@@ -125,9 +126,8 @@ class Covers:
 
     def reasons(self) -> str:
         """Why photos were left out, for a message."""
-        named = [f"{self.name(place)} ({reason})" for place, reason in sorted(self.left_out.items())[:_MOST_NAMED]]
-        others = f" and {len(self.left_out) - len(named):,} more" if len(self.left_out) > len(named) else ""
-        return f"left out: {', '.join(named)}{others}"
+        named = [f"{self.name(place)} ({reason})" for place, reason in sorted(self.left_out.items())]
+        return f"left out: {first_few(named, _MOST_NAMED)}"
 
 
 def check_size(photos: int, spare: int) -> None:

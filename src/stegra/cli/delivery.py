@@ -8,10 +8,11 @@ import click
 
 from stegra.cli import console, streams
 from stegra.cli.streams import STANDARD_STREAM
-from stegra.errors import OutputError, in_units
+from stegra.errors import OutputError
 from stegra.imaging import names
 from stegra.support import extras, output
 from stegra.support.output import Inputs
+from stegra.support.words import in_units
 
 if TYPE_CHECKING:
     from stegra.schemes.stego import Stego

@@ -11,7 +11,7 @@ from stegra import limits
 from stegra.cli import console, credentials, options, streams
 from stegra.cli.delivery import check_output, deliver, listing
 from stegra.cli.streams import STANDARD_STREAM
-from stegra.errors import counted
+from stegra.support.words import counted
 
 if TYPE_CHECKING:
     from stegra.container.gathering import SecretSource

@@ -9,6 +9,7 @@ import click
 import stegra
 from stegra.cli import console, options
 from stegra.cli.streams import STANDARD_STREAM
+from stegra.support.words import as_sentence
 
 
 @click.command()
@@ -51,4 +52,4 @@ def _describe(row: dict[str, Any]) -> None:
         console.say("  Signs of a message: nothing was found.")
     console.say(f"  As a cover: {row['cover']}.")
     for reason in row["reasons"]:
-        console.say(f"    {reason[0].upper()}{reason[1:]}.")
+        console.say(f"    {as_sentence(reason)}")

@@ -6,7 +6,8 @@ import click
 
 from stegra.cli import console, handover
 from stegra.cli.delivery import listing
-from stegra.errors import NoMessageError, OutputError, StegoError, counted
+from stegra.errors import NoMessageError, OutputError, StegoError
+from stegra.support.words import counted, first_few
 
 if TYPE_CHECKING:
     from stegra.api.searching import Findings, Hit
@@ -78,5 +79,4 @@ def _named(hit: "Hit") -> str:
 
 
 def _images(hit: "Hit") -> str:
-    others = len(hit.images) - _MOST_NAMED
-    return ", ".join(map(str, hit.images[:_MOST_NAMED])) + (f" and {others:,} more" if others > 0 else "")
+    return first_few(hit.images, _MOST_NAMED)

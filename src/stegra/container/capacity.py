@@ -9,7 +9,8 @@ from stegra.carriers.base import Carrier, Domain
 from stegra.container import envelope
 from stegra.container.layouts import head_positions
 from stegra.container.payload import content_of
-from stegra.errors import CapacityError, InputError, in_units
+from stegra.errors import CapacityError, InputError
+from stegra.support.words import in_units
 
 FULL_RATE = 0.4
 """What a cover holds if the user accepts detection. The default limit is never above it."""

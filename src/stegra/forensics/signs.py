@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from stegra.errors import in_units
 from stegra.forensics import compatibility, jpeg_tools, lsb, pixel_tools, trailers
 from stegra.forensics.compression import EarlierJpeg
 from stegra.imaging.files import ImageFile
 from stegra.imaging.formats.bitmap import Bitmap
 from stegra.imaging.formats.jpeg import Jpeg
+from stegra.support.words import in_units
 
 _IN_JPEGS = {
     "steghide": "lone coefficients of ±2 are too common, as after steghide's swaps",

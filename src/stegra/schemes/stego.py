@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 from stegra.errors import OutputError
 from stegra.imaging import names
 from stegra.support import output
+from stegra.support.words import as_sentence
 
 
 @dataclass(frozen=True)
@@ -44,8 +45,7 @@ class Stego:
 
     def advice(self) -> list[str]:
         """The notes, what the rate means for detection, and how to send the file: a sentence each."""
-        lines = [line for line in dict.fromkeys([*self.notes, self.detection, self._sending()]) if line]
-        return [f"{line[0].upper()}{line[1:]}." for line in lines]
+        return [as_sentence(line) for line in dict.fromkeys([*self.notes, self.detection, self._sending()]) if line]
 
     def _sending(self) -> str:
         return self._SENDING

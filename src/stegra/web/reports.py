@@ -3,9 +3,9 @@
 from typing import Any
 
 from stegra.api.inspecting import Inspection
-from stegra.errors import counted, in_units
 from stegra.forensics.signs import Finding
 from stegra.schemes.stego import AlbumStego, PictureStego, RobustStego, Stego
+from stegra.support.words import counted, in_units
 from stegra.web.wording import note, sentence
 
 _SIGNS = {

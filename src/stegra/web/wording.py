@@ -19,6 +19,7 @@ from stegra.errors import (
 )
 from stegra.forensics.vetting import DetectableError
 from stegra.imaging.cover import LOCATION_NOTE
+from stegra.support.words import as_sentence
 
 _ADVICE: dict[type, str] = {
     CapacityError: "choose a larger or more detailed photo, add more photos, or hide less",
@@ -64,7 +65,7 @@ def sentence(text: str) -> str:
     if not text:
         return ""
     starts_with_name = "." in text.partition(" ")[0]
-    return f"{text}." if starts_with_name else f"{text[0].upper()}{text[1:]}."
+    return f"{text}." if starts_with_name else as_sentence(text)
 
 
 def _advice(error: StegoError) -> str:

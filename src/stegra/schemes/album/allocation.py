@@ -9,9 +9,10 @@ import numpy as np
 from stegra import limits
 from stegra.container import envelope
 from stegra.container.capacity import Capacity
-from stegra.errors import CapacityError, counted, in_units
+from stegra.errors import CapacityError
 from stegra.schemes.album import pooling
 from stegra.schemes.album.parts import DIGEST_BYTES, HEADER_BYTES, MARGIN, MOST_SYMBOLS, SYMBOL_SIZES
+from stegra.support.words import counted, in_units
 
 _FILLS = range(-40 << 16, 40 << 16)  # log₂ of a fill, in steps of 2⁻¹⁶
 

@@ -15,7 +15,8 @@ import raptorq
 
 from stegra import limits
 from stegra.container.payload import Kind, Secret, malformed
-from stegra.errors import IncompleteAlbumError, StegoError, counted, in_units
+from stegra.errors import IncompleteAlbumError, StegoError
+from stegra.support.words import counted, in_units
 
 _HEADER = struct.Struct(">B8sIHHBI")  # the kind, the fields of Album, the first symbol's number
 _PACKET_HEADER = 4  # in the library's packets: the source block, which is always 0, and the symbol's number

@@ -16,7 +16,7 @@ from stegra.container.envelope import MODULI
 from stegra.container.layouts import Plan, head_positions
 from stegra.container.locks import Locks
 from stegra.container.payload import Kind, Secret
-from stegra.errors import CapacityError, InputError, OutputError, in_units
+from stegra.errors import CapacityError, InputError, OutputError
 from stegra.forensics import vetting
 from stegra.imaging import metrics
 from stegra.imaging.cover import Cover, CoverOptions, open_cover
@@ -31,6 +31,7 @@ from stegra.schemes.pictures.base import VISIBLE_TO_DETECTORS, PictureScheme, me
 from stegra.schemes.pictures.rate_allocation import shared_error
 from stegra.schemes.pictures.secret import Fidelity, SecretPicture
 from stegra.schemes.stego import PictureStego, Stego
+from stegra.support.words import in_units
 
 log = logging.getLogger(__name__)
 

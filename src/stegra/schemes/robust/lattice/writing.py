@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from stegra.crypto.credentials import Credential
-from stegra.errors import CapacityError, ImageError, in_units
+from stegra.errors import CapacityError, ImageError
 from stegra.imaging.cover import Cover
 from stegra.schemes.robust import canvas, channel
 from stegra.schemes.robust.lattice import reading, sealing, signature
@@ -18,6 +18,7 @@ from stegra.schemes.robust.lattice.spectrum import analyse, synthesise
 from stegra.schemes.robust.lattice.symbols import FRAMES, STEPS, Frame, Lattice, aspects
 from stegra.schemes.robust.planes import luma_of, luma_of_image
 from stegra.schemes.stego import RobustStego
+from stegra.support.words import in_units
 
 log = logging.getLogger(__name__)
 
