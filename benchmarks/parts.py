@@ -35,10 +35,10 @@ print(time.perf_counter() - started, costs[stego != 128].sum())
 def lost(costs: np.ndarray, spent: float, bits: float) -> str:
     """The share of the payload that an ideal coder would have carried on top, at the same cost."""
 
-    def chance(strength: float) -> np.ndarray:
-        return 1 / (np.exp(np.minimum(strength * costs.astype(float), 600)) + 2)
+    def chance(lambda_: float) -> np.ndarray:
+        return 1 / (np.exp(np.minimum(lambda_ * costs.astype(float), 600)) + 2)
 
-    p = chance(optimize.brentq(lambda strength: 2 * chance(strength) @ costs - spent, 0.1, 500))
+    p = chance(optimize.brentq(lambda lambda_: 2 * chance(lambda_) @ costs - spent, 0.1, 500))
     return f"{1 + bits / (2 * p * np.log2(p) + (1 - 2 * p) * np.log2(1 - 2 * p)).sum():.1%}"
 
 

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from stegra.methods.policies.network import Actor
 
 CLIP = 0.2
+_DISCOUNT = 0.9
 
 
 class Mlp(nn.Module):
@@ -42,7 +43,8 @@ def clipped_loss(log_ratios: Tensor, advantages: Tensor) -> tuple[Tensor, dict[s
 
 def pick_log_probabilities(scores: Tensor, picks: Tensor) -> Tensor:
     """Of each pick in turn, under a softmax over the blocks that were still there (eq. 11): [blocks] -> [picks]."""
-    picked, others = scores[picks], scores.index_fill(0, picks, -1e9).logsumexp(0)
+    picked = scores[picks]
+    others = scores.index_fill(0, picks, -1e9).logsumexp(0)
     return picked - torch.logaddexp(picked.flip(0).logcumsumexp(0).flip(0), others)
 
 
@@ -52,9 +54,9 @@ class Dqn(nn.Module):
     replay: Tensor
     seen: Tensor
 
-    def __init__(self, inputs: int, actions: int, memory: int, seed: int = 0, discount: float = 0.9) -> None:
+    def __init__(self, inputs: int, actions: int, memory: int, seed: int = 0) -> None:
         super().__init__()
-        self.inputs, self.actions, self.discount = inputs, actions, discount
+        self.inputs, self.actions = inputs, actions
         self.online, self.target = (Mlp((inputs, 64, 64, actions), seed) for _ in range(2))
         self.register_buffer("replay", torch.zeros(memory, 2 * inputs + 2))
         self.register_buffer("seen", torch.zeros((), dtype=torch.int64))
@@ -71,5 +73,5 @@ class Dqn(nn.Module):
     def loss(self, batch: int, random: np.random.Generator) -> Tensor:
         rows = self.replay[torch.from_numpy(random.integers(min(int(self.seen), len(self.replay)), size=batch))]
         states, after, actions, rewards = rows.split([self.inputs, self.inputs, 1, 1], dim=1)
-        wanted = rewards + self.discount * self.target(after).detach().amax(1, keepdim=True)
+        wanted = rewards + _DISCOUNT * self.target(after).detach().amax(1, keepdim=True)
         return nn.functional.smooth_l1_loss(self.online(states).gather(1, actions.long()), wanted)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from stegra.research import figures
 from stegra.research.evaluation import published, report
+from stegra.research.evaluation.detecting import COVER, STEGO
 from stegra.research.evaluation.findings import Findings
-from stegra.research.evaluation.judging import COVER, STEGO
 from stegra.research.evaluation.report import Column, Report, Table
 from stegra.research.evaluation.summaries import Row
 from stegra.research.steganalysis.base import Detector

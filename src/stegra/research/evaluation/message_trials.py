@@ -16,7 +16,7 @@ from stegra.imaging import files
 from stegra.imaging.cover import Cover
 from stegra.research.covers import Preparation
 from stegra.research.evaluation import pairs
-from stegra.research.evaluation.judging import COVER, STEGO, Witness
+from stegra.research.evaluation.detecting import COVER, STEGO, Extractor
 from stegra.research.evaluation.message_arms import Arm, Embedding
 from stegra.research.evaluation.trials import Outcome
 from stegra.research.reward import DETECTOR, reward
@@ -31,7 +31,7 @@ class Measuring:
     """What is measured of one cover and its stego images. Every figure is of the finished file."""
 
     preparation: Preparation
-    witness: Witness
+    extractor: Extractor
     keeps_files: bool
     lpips: bool
     score: bool
@@ -40,7 +40,7 @@ class Measuring:
     @property
     def recipe(self) -> str:
         return ascii(
-            (self.preparation, self.witness.fingerprint, self.keeps_files, self.lpips, self.score, self.of_limit)
+            (self.preparation, self.extractor.fingerprint, self.keeps_files, self.lpips, self.score, self.of_limit)
         )
 
     def cover(self, contents: list[bytes], random: Random) -> Outcome:
@@ -73,7 +73,7 @@ class Measuring:
         return Outcome(figures, self._arrays(STEGO, embedding.data))
 
     def _arrays(self, side: str, data: bytes) -> dict[str, np.ndarray]:
-        arrays = self.witness(side, Sample.of_file(files.read(data, files.kind_of(data).format)))
+        arrays = self.extractor(side, Sample.of_file(files.read(data, files.kind_of(data).format)))
         return arrays | pairs.kept(side, data) if self.keeps_files else arrays
 
 

@@ -12,9 +12,9 @@ from stegra.imaging import names
 from stegra.imaging.cover import Cover
 from stegra.imaging.source import file_bytes
 from stegra.research.covers import Preparation
-from stegra.research.evaluation import judging, pairs, trials
+from stegra.research.evaluation import detecting, pairs, trials
+from stegra.research.evaluation.detecting import COVER, STEGO, Extractor, Pair
 from stegra.research.evaluation.findings import Condition, Example, Failure, Findings, Measurement, Setup
-from stegra.research.evaluation.judging import COVER, STEGO, Pair, Witness
 from stegra.research.evaluation.message_arms import Arm
 from stegra.research.evaluation.message_trials import Measuring
 from stegra.research.evaluation.trials import Outcome, Trial
@@ -52,8 +52,8 @@ def measure(setup: Setup, arms: Mapping[str, Arm], rates: Sequence[float], elsew
                 findings.pairs[f"{pairs.folder_for(condition)}-{COVER}", image, COVER] = stego_places[index]
             usable.append(Pair(image, cover.arrays | _without_file(stego).arrays))
         is_control = condition.method in arms and arms[condition.method].is_control
-        judge = judging.controls if is_control else judging.detections
-        findings.detections += judge(setup.detectors, condition, usable, setup.study.seed)
+        detect = detecting.controls if is_control else detecting.detections
+        findings.detections += detect(setup.detectors, condition, usable, setup.study.seed)
     findings.examples = _examples(conditions, places[0])
     return findings
 
@@ -65,13 +65,13 @@ def _jobs(
     study = setup.study
     preparation = Preparation(study.grey_256, study.quality or None)
     probes = _probes(paths, preparation)
-    witness = Witness.of(setup.detectors, [Sample.of_file(cover.file) for cover in probes])
+    extractor = Extractor.of(setup.detectors, [Sample.of_file(cover.file) for cover in probes])
     prints = {name: arm.fingerprint(probes) for name, arm in arms.items()}
     counterparts = [pairs.counterparts(paths, setup.folder, folder) for folder in elsewhere.values()]
     jobs = []
     for index, path in enumerate(paths):
         measuring = Measuring(
-            preparation, witness, study.save_pairs or index == 0, index < study.lpips, study.score, study.of_limit
+            preparation, extractor, study.save_pairs or index == 0, index < study.lpips, study.score, study.of_limit
         )
         job = [Trial(measuring.cover, (path,), f"cover {measuring.recipe}")]
         for name, arm in arms.items():

@@ -8,8 +8,8 @@ import numpy as np
 
 from stegra.imaging import files, names
 from stegra.imaging.folders import images_in
+from stegra.research.evaluation.detecting import COVER, STEGO
 from stegra.research.evaluation.findings import Condition
-from stegra.research.evaluation.judging import COVER, STEGO
 from stegra.research.evaluation.trials import Outcome
 from stegra.support import filenames, output
 

@@ -56,7 +56,7 @@ def trade_off(summary: list[Row]) -> bytes:
 
 def _pair(arrays: dict[str, np.ndarray]) -> bytes:
     has_wrong_key = RECOVERED + WRONG_KEY in arrays
-    figure, axes = figures.grid(6 + has_wrong_key, 7, (2.4, 2.6))
+    figure, axes = figures.grid(7 if has_wrong_key else 6, 7, (2.4, 2.6))
     for panels, (before, after) in zip((axes[:3], axes[3:]), _SIDES, strict=True):
         figures.show(panels[0], arrays[before], before)
         figures.show(panels[1], arrays[after], after)

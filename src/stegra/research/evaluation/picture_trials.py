@@ -7,7 +7,7 @@ from stegra.api import comparing
 from stegra.imaging import comparison, conversion, view
 from stegra.imaging.picture import Picture
 from stegra.research.evaluation import pairs
-from stegra.research.evaluation.judging import COVER, STEGO, Witness
+from stegra.research.evaluation.detecting import COVER, STEGO, Extractor
 from stegra.research.evaluation.picture_arms import PictureArm, Trip
 from stegra.research.evaluation.trials import Outcome
 from stegra.research.sample import Sample
@@ -20,7 +20,7 @@ EDITED, RECOVERED = "edited by ", "recovered after "
 
 @dataclass(frozen=True)
 class Measuring:
-    witness: Witness
+    extractor: Extractor
     keeps_files: bool
     is_example: bool
     lpips: bool
@@ -28,7 +28,7 @@ class Measuring:
 
     @property
     def recipe(self) -> str:
-        return f"{self.witness.fingerprint} {self.keeps_files} {self.is_example} {self.lpips} {self.attack}"
+        return f"{self.extractor.fingerprint} {self.keeps_files} {self.is_example} {self.lpips} {self.attack}"
 
     def trip(self, arm: PictureArm, contents: list[bytes], random: Random) -> Outcome:
         cover = view.shown(contents[0])
@@ -52,7 +52,7 @@ class Measuring:
 
         # The cover is judged as a lossless image with the stego's channels, so that only the changes tell them apart.
         like_stego = cover if stego.is_grey else cover.in_rgb()
-        arrays = self.witness(COVER, Sample.of(like_stego.samples)) | self.witness(STEGO, Sample.of(stego.samples))
+        arrays = self.extractor(COVER, Sample.of(like_stego.samples)) | self.extractor(STEGO, Sample.of(stego.samples))
         if self.keeps_files:
             arrays |= pairs.kept(COVER, conversion.finished(like_stego, "png")) | pairs.kept(STEGO, trip.stego)
         if self.is_example:

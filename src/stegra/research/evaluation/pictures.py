@@ -11,9 +11,9 @@ from stegra.errors import StegoError
 from stegra.imaging import view
 from stegra.imaging.picture import Picture
 from stegra.imaging.source import file_bytes
-from stegra.research.evaluation import judging, pairs, trials
+from stegra.research.evaluation import detecting, pairs, trials
+from stegra.research.evaluation.detecting import COVER, STEGO, Extractor, Pair
 from stegra.research.evaluation.findings import Condition, Example, Failure, Findings, Measurement, Setup
-from stegra.research.evaluation.judging import COVER, STEGO, Pair, Witness
 from stegra.research.evaluation.picture_arms import PictureArm
 from stegra.research.evaluation.picture_trials import Measuring
 from stegra.research.evaluation.trials import Outcome, Trial
@@ -41,7 +41,7 @@ def measure(setup: Setup, arms: Mapping[str, PictureArm]) -> Findings:
                 findings.examples.append(Example(method, outcome.arrays, arms[method].curves()))
     findings.conditions = list(usable)
     for condition, members in usable.items():
-        findings.detections += judging.detections(setup.detectors, condition, members, setup.study.seed)
+        findings.detections += detecting.detections(setup.detectors, condition, members, setup.study.seed)
     return findings
 
 
@@ -52,11 +52,11 @@ def _jobs(setup: Setup, arms: Mapping[str, PictureArm]) -> list[list[Trial]]:
         members = list(group)
         numbered += list(enumerate(zip(members, members[1:] + members[:1], strict=True)))[: study.limit or None]
     probes = _probes([pair for _, pair in numbered])
-    witness = Witness.of(setup.detectors, [Sample.of(cover.samples) for cover, _ in probes])
+    extractor = Extractor.of(setup.detectors, [Sample.of(cover.samples) for cover, _ in probes])
     prints = {name: arm.fingerprint(probes) for name, arm in arms.items()}
     jobs = []
     for index, pair in numbered:
-        measuring = Measuring(witness, study.save_pairs, index == 0, index < study.lpips, index < study.attacks)
+        measuring = Measuring(extractor, study.save_pairs, index == 0, index < study.lpips, index < study.attacks)
         seed = f"{study.seed} {pair[0].name}"
         jobs.append(
             [

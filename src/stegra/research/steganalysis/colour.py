@@ -12,7 +12,7 @@ import numpy as np
 from stegra.imaging.planes import Plane
 from stegra.research.sample import Sample
 from stegra.research.steganalysis import srm
-from stegra.research.steganalysis.features import ByChannel
+from stegra.research.steganalysis.features import ByChannel, symmetry_classes
 from stegra.research.steganalysis.rich_model import RichModel
 
 _LEVELS = 7
@@ -39,8 +39,8 @@ def _digits(residual: np.ndarray, step: float) -> np.ndarray:
 def _classes() -> np.ndarray:
     """Merges the triples that differ only by sign, or by red and blue changing places."""
     triples = np.array(list(product(range(_LEVELS), repeat=3)))
-    alike = np.array([triples, triples[:, ::-1], _LEVELS - 1 - triples, _LEVELS - 1 - triples[:, ::-1]])
-    return np.unique(np.min(alike @ [_LEVELS**2, _LEVELS, 1], axis=0), return_inverse=True)[1]
+    alike = [triples, triples[:, ::-1], _LEVELS - 1 - triples, _LEVELS - 1 - triples[:, ::-1]]
+    return symmetry_classes(alike, _LEVELS)
 
 
 def _rgb(sample: Sample) -> list[list[Plane]]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise, product
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from stegra.errors import ImageError
 from stegra.imaging.planes import Plane
@@ -51,6 +52,12 @@ def histograms(family: Family, plane: Plane) -> np.ndarray:
 def check_size(first: Plane) -> None:
     if min(first.shape) < 2 * SMALLEST_SIDE:
         raise ImageError("the image is too small for the detectors")
+
+
+def symmetry_classes(alike: ArrayLike, levels: int) -> np.ndarray:
+    """The class of each tuple of digits, given what each symmetry makes of it: [symmetries, tuples, digits]."""
+    numbers = np.asarray(alike) @ levels ** np.arange(np.shape(alike)[-1])[::-1]
+    return np.unique(numbers.min(axis=0), return_inverse=True)[1]
 
 
 def phases(length: int) -> np.ndarray:

@@ -8,7 +8,6 @@ from stegra.research.steganalysis.features import phases
 from stegra.support.compiling import kernel
 
 LEVELS = 5
-PLACES = 25
 
 _WIDTH = 256  # positions along a row at a time, so that their folded windows stay in the cache
 _BITS = 6  # a level's count takes this many bits of one word, so that counting needs no scattered writes

@@ -13,7 +13,7 @@ import numpy as np
 from stegra.imaging.planes import KB, KV, Plane
 from stegra.imaging.source import ImageSource
 from stegra.research.sample import Sample
-from stegra.research.steganalysis.features import ByChannel
+from stegra.research.steganalysis.features import ByChannel, symmetry_classes
 from stegra.research.steganalysis.rich_model import RichModel
 from stegra.support.compiling import kernel
 
@@ -110,7 +110,7 @@ def _classes(signed: bool) -> np.ndarray:
     """Merges the 625 quads that differ only by direction or, if `signed`, by sign."""
     quads = np.array(list(product(range(5), repeat=4)))
     alike = [quads, quads[:, ::-1], *([4 - quads, 4 - quads[:, ::-1]] if signed else [])]
-    return np.unique(np.min(np.array(alike) @ [125, 25, 5, 1], axis=0), return_inverse=True)[1]
+    return symmetry_classes(alike, 5)
 
 
 SRM = RichModel("srm", "SRM residual co-occurrences", ByChannel(srm))

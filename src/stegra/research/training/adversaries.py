@@ -14,7 +14,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from stegra.carriers.base import Carrier, Domain
 from stegra.imaging import dct
 from stegra.imaging.planes import Plane
-from stegra.research.steganalysis.features import phases
+from stegra.research.steganalysis.features import phases, symmetry_classes
 
 Bins = Iterator[tuple[np.ndarray, int]]
 """For each histogram, the bin of each position [height, width], and how many bins there are."""
@@ -37,7 +37,8 @@ def _filtered(values: np.ndarray, kernels: np.ndarray) -> np.ndarray:
 @cache
 def _random_kernels(count: int, seed: int) -> np.ndarray:
     """Of unit length, and of sizes up to 4×4."""
-    random, kernels = np.random.default_rng(seed), np.zeros((count, 4, 4), np.float32)
+    random = np.random.default_rng(seed)
+    kernels = np.zeros((count, 4, 4), np.float32)
     for kernel in kernels:
         height, width = random.integers(1, 5, 2)
         kernel[2 - height // 2 :, 2 - width // 2 :][:height, :width] = random.normal(size=(height, width))
@@ -49,7 +50,8 @@ def _residuals(x: np.ndarray) -> Iterator[tuple[np.ndarray, bool]]:
     around = sliding_window_view(np.pad(x, 2, "reflect"), x.shape)
     first = np.stack([around[2, 3], around[2, 1], around[3, 2], around[1, 2]]) - x
     far = np.stack([around[2, 4], around[2, 0], around[4, 2], around[0, 2]]) - x
-    second, third = (first[::2] + first[1::2]) / 2, first + (first[[1, 0, 3, 2]] - far) / 3
+    second = (first[::2] + first[1::2]) / 2
+    third = first + (first[[1, 0, 3, 2]] - far) / 3
     fourth = (8 * second - far[::2] - far[1::2]) / 6
     for residual in (first[0], *second, *fourth, *_filtered(x, _SQUARES)):
         yield residual, True
@@ -64,9 +66,7 @@ def _square_classes(signed: bool) -> np.ndarray:
     squares = np.array(list(product(range(5), repeat=4))).reshape(-1, 2, 2)
     alike = [np.rot90(one, turns, (1, 2)) for one in (squares, squares[:, ::-1]) for turns in range(4)]
     alike += [4 - one for one in alike if signed]
-    return np.unique(np.min(np.reshape(alike, (len(alike), -1, 4)) @ [125, 25, 5, 1], axis=0), return_inverse=True)[
-        1
-    ].astype(np.uint8)
+    return symmetry_classes(np.reshape(alike, (len(alike), -1, 4)), 5).astype(np.uint8)
 
 
 def textures(plane: Plane) -> Bins:
@@ -76,7 +76,8 @@ def textures(plane: Plane) -> Bins:
             yield np.clip(1.5 * np.abs(response) if signed else response + 6, 0, 11).astype(np.uint8), 12
         for step in (0.8, 2):
             digits = np.pad(np.clip(residual / step + 2.5, 0, 4).astype(np.int16), (0, 1), "reflect")
-            pairs, classes = 5 * digits[:, :-1] + digits[:, 1:], _square_classes(signed)
+            pairs = 5 * digits[:, :-1] + digits[:, 1:]
+            classes = _square_classes(signed)
             yield classes.take(25 * pairs[:-1] + pairs[1:]), int(classes.max()) + 1
 
 

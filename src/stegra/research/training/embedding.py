@@ -9,8 +9,8 @@ import numpy as np
 from stegra.carriers.base import Carrier, UnreachableError
 from stegra.coding.syndrome import ForbiddenChangeError
 from stegra.container import envelope
-from stegra.container.envelope import Lock
 from stegra.container.layouts import Plan
+from stegra.container.locks import Lock
 from stegra.crypto.keys import Key
 
 

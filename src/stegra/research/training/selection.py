@@ -63,10 +63,9 @@ class Agent(nn.Module):
                 advantages[turns == turn] -= advantages[turns == turn].mean()
             advantages /= advantages.std() + 1e-8
         batches = -(-selection.ROUNDS * self.settings.period // self.settings.batch)
+        batch_size = min(self.settings.batch, -(-len(states) // batches))
         for _ in range(self.settings.epochs):
-            for batch in np.resize(
-                random.permutation(len(states)), (batches, min(self.settings.batch, -(-len(states) // batches)))
-            ):
+            for batch in np.resize(random.permutation(len(states)), (batches, batch_size)):
                 moved = torch.cat([self._log_probabilities(*states[i]) - before[i] for i in batch])
                 loss, facts = clipped_loss(moved, torch.cat([advantages[i].expand(len(before[i])) for i in batch]))
                 error = (self.critic(summaries[batch])[:, 0] - targets[batch]).square().mean()  # eq. 19

@@ -110,17 +110,19 @@ def _play(photos: Photos, policy: Actor, panel: Panel, jpeg: bool, random: np.ra
 def _noted(plan: Plan, carrier: Carrier, bits: int, carried: np.ndarray, numbers: np.ndarray, lattice: int) -> Costs:
     """Steer as the plan does, and note in `carried` how many bits that puts on each number."""
     assert plan.steer
-    costs, views = plan.steer(numbers, lattice), carrier.lattice(carried, lattice)
+    costs = plan.steer(numbers, lattice)
+    views = carrier.lattice(carried, lattice)
     for view, entropies in zip(views, split_like(_entropies(costs, bits / 4), views), strict=True):
         view[:] = entropies
     return costs
 
 
 def _entropies(costs: Costs, bits: float) -> np.ndarray:
-    alphabet, values = Alphabet(3, -1, 1), np.zeros(len(costs.up), np.int32)
+    alphabet = Alphabet(3, -1, 1)
+    values = np.zeros(len(costs.up), np.int32)
     sample = slice(None, None, 5)
     lambda_ = alphabet.solve_lambda(
         values[sample], Costs(costs.up[sample].copy(), costs.down[sample].copy()), bits / np.log2(3) / len(values)
     )
-    weights = alphabet.probabilities(values, costs, lambda_)
-    return -(weights * np.log2(weights)).sum(axis=0)
+    probabilities = alphabet.probabilities(values, costs, lambda_)
+    return -(probabilities * np.log2(probabilities)).sum(axis=0)

@@ -34,5 +34,6 @@ class Tuner(nn.Module):
         if self.action >= 0:
             self.dqn.remember(self.state, int(self.action), pay, state)
         action = self.dqn.act(state, 1 - (1 - _LEAST_EPSILON) * progress, random)
-        self.state[:], self.action[()] = state, action
+        self.state[:] = state
+        self.action[()] = action
         self.weights[:] = (self.weights.cpu() + _MOVES[action]).clamp(_LOWEST, _HIGHEST)

@@ -20,14 +20,14 @@ COVER, STEGO = "cover", "stego"
 
 
 @dataclass(frozen=True)
-class Witness:
-    """Takes down each detector's evidence. It goes to the workers, which need no classifier."""
+class Extractor:
+    """Computes each detector's features of an image. It goes to the workers, which need no classifier."""
 
     evidence: dict[str, Evidence]
     fingerprint: str
 
     @classmethod
-    def of(cls, detectors: Sequence[Detector], probes: Sequence[Sample]) -> "Witness":
+    def of(cls, detectors: Sequence[Detector], probes: Sequence[Sample]) -> "Extractor":
         def probe(function: Evidence, sample: Sample) -> list[np.ndarray]:
             return [function(sample)]
 
@@ -52,7 +52,7 @@ class Witness:
 class Pair:
     image: str
     arrays: Arrays
-    """What the witness took down of both sides."""
+    """The features of both sides."""
 
     @property
     def scene(self) -> str:
