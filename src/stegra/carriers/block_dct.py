@@ -80,7 +80,8 @@ class BlockDct(BlockCarrier):
 
     def _pinned(self) -> np.ndarray:
         """The blocks that are much clipped, and at both ends of the range. Some of their cells cannot be reached."""
-        rows, high = self.blocks.reshape(-1, 64), self.pixels.high
+        rows = self.blocks.reshape(-1, 64)
+        high = self.pixels.high
         bright = np.flatnonzero((rows == high).any(axis=1))
         black, white = ((rows[bright] == end).sum(axis=1) for end in (0, high))
         return bright[(black > 0) & (black + white >= 20)]
@@ -102,7 +103,9 @@ class BlockDct(BlockCarrier):
 
     def realise(self, numbers: np.ndarray) -> np.ndarray:
         """Planes [height, width, channels] that have these numbers, and lie near the cover's."""
-        cells, rows, planes = numbers.reshape(-1, BAND), self.blocks.reshape(-1, 64), self.pixels.planes.copy()
+        cells = numbers.reshape(-1, BAND)
+        rows = self.blocks.reshape(-1, 64)
+        planes = self.pixels.planes.copy()
         changed = np.flatnonzero((cells != self.numbers.reshape(-1, BAND)).any(axis=1))
 
         def settle(start: int) -> None:

@@ -83,7 +83,8 @@ class _Stages(logging.Handler):
 
     def __init__(self) -> None:
         super().__init__()
-        self.stage, self.compiled = "starting", False
+        self.stage = "starting"
+        self.compiled = False
 
     def emit(self, record: logging.LogRecord) -> None:
         if record.name != "stegra.compile":

@@ -50,7 +50,7 @@ def _as_text(secret: "Secret") -> str:
 
 
 def _print(secret: "Secret") -> None:
-    if not secret.is_single and len(secret.files) > 1:
+    if len(secret.files) > 1:
         raise OutputError(f"the secret is {len(secret.files)} files", "name a folder for them with -o")
     if sys.stdout.isatty():
         with streams.writing_to(sys.stdout):

@@ -28,9 +28,8 @@ _LARGEST = 140  # of the coefficients that are counted
 _WINDOWS = 400
 _ON_WHOLE_NUMBERS = 5.5  # in deviations of what chance gives
 _ON_MULTIPLES = 4.0
-_ON_A_STANDARD_TABLE = np.where(
-    np.indices((8, 8)).all(axis=0), 6.5, 20
-).ravel()  # a shared axis leaves traces of its own
+# A grid that shares an axis with the file's own has traces of that one, and so needs more.
+_ON_A_STANDARD_TABLE = np.where(np.indices((8, 8)).all(axis=0), 6.5, 20).ravel()
 _ON_A_STANDARD_TABLE[0] = np.inf
 
 

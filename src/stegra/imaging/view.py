@@ -96,8 +96,8 @@ def _of_deep_grey(image: Image.Image) -> Picture:
 
 def of_bitmap(bitmap: Bitmap, profile: bytes = b"") -> Picture:
     most = np.iinfo(bitmap.samples.dtype).max
-    samples = bitmap.samples[..., : bitmap.colour_channels + bitmap.has_alpha]
-    is_whole = samples.shape == bitmap.samples.shape and not bitmap.is_premultiplied
+    samples = bitmap.samples[..., : bitmap.known_channels]
+    is_whole = not bitmap.has_unknown_channels and not bitmap.is_premultiplied
     if bitmap.is_premultiplied:
         straight = np.minimum(np.rint(bitmap.colour * (most / np.maximum(bitmap.alpha, 1))[..., None]), most)
         samples = np.dstack([straight.astype(samples.dtype), bitmap.alpha])

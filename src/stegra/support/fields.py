@@ -13,7 +13,8 @@ def setting(default: Any, help: str, choices: tuple[str, ...] = (), least: float
 def check(settings: Any) -> None:
     """Hold a caller from Python to what the command line would accept."""
     for one in fields(settings):
-        given, choices, least = getattr(settings, one.name), one.metadata.get("choices"), one.metadata.get("least")
+        given = getattr(settings, one.name)
+        choices, least = one.metadata.get("choices"), one.metadata.get("least")
         for value in given if isinstance(given, tuple) else [given]:
             if choices and value not in choices:
                 raise InputError(f"{one.name} cannot be {value!r}", f"choose one of {', '.join(choices)}")

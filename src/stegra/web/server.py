@@ -38,10 +38,9 @@ def serve(listener: socket.socket) -> None:
 
 
 def application() -> FastAPI:
+    # Windows' registry may say otherwise, and a browser then refuses the file.
     for suffix, media_type in _MEDIA_TYPES.items():
-        mimetypes.add_type(
-            media_type, suffix
-        )  # Windows' registry may say otherwise, and a browser then refuses the file
+        mimetypes.add_type(media_type, suffix)
     app = FastAPI(openapi_url=None)
     app.include_router(router, prefix="/api")
     app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
@@ -65,7 +64,8 @@ def application() -> FastAPI:
 
 def _refusal(request: Request) -> Response | None:
     """Another site's page may send requests here, under its own name (DNS rebinding) or under ours."""
-    host, length = request.headers.get("host", ""), request.headers.get("content-length", "")
+    host = request.headers.get("host", "")
+    length = request.headers.get("content-length", "")
     if host.partition(":")[0] not in ("127.0.0.1", "localhost"):
         return _error(403, "this page answers only at 127.0.0.1")
     if request.headers.get("origin", f"http://{host}") != f"http://{host}":

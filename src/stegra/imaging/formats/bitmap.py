@@ -36,8 +36,13 @@ class Bitmap:
         return self.samples[..., : self.colour_channels]
 
     @property
+    def known_channels(self) -> int:
+        """Those of the colour and the alpha."""
+        return self.colour_channels + 1 if self.has_alpha else self.colour_channels
+
+    @property
     def has_unknown_channels(self) -> bool:
-        return self.samples.shape[2] > self.colour_channels + self.has_alpha
+        return self.samples.shape[2] > self.known_channels
 
     @property
     def alpha(self) -> np.ndarray:

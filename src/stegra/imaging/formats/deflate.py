@@ -90,7 +90,8 @@ class Libdeflate:
 
 def zlib_candidates(stream: bytes, size: int, by_row: bool = True) -> list[Zlib]:
     """The settings that agree with the header of a stream of `size` bytes, the commonest first."""
-    claimed, hint = (stream[0] >> 4) + 8, stream[1] >> 6
+    claimed = (stream[0] >> 4) + 8
+    hint = stream[1] >> 6
     windows = [
         window for window in (claimed, claimed + 1) if 9 <= window <= 15 and (window == claimed or size <= 1 << 14)
     ]

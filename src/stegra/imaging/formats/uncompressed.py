@@ -46,7 +46,8 @@ def read(image: Image.Image, data: bytes) -> Bitmap:
 
     samples = np.ascontiguousarray(view(data)[..., channels], layout.stored.newbyteorder("="))
     has_alpha = "A" in layout.letters
-    return Bitmap(str(image.format).lower(), data, samples, len(channels) - has_alpha, has_alpha, write)
+    colour_channels = len(channels) - 1 if has_alpha else len(channels)
+    return Bitmap(str(image.format).lower(), data, samples, colour_channels, has_alpha, write)
 
 
 def _layout(image: Image.Image, data: bytes) -> _Layout | None:

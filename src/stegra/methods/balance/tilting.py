@@ -74,7 +74,8 @@ def _fitted_weights(channel: Channel, bits: int) -> np.ndarray | None:
     for _ in range(_NEWTON_STEPS):
         tilt = (tau @ energies.gradients).reshape(-1, 64).clip(-_STEEPEST, _STEEPEST)
         rising, falling = _probabilities(up + tilt, down - tilt)
-        changing, mean = rising + falling, rising - falling
+        changing = rising + falling
+        mean = rising - falling
         # Where changes are rare, more are simulated and count for less.
         boost = np.maximum(1 / (changing.sum(axis=1, keepdims=True) + 1e-20), 1)
         draws = random.random(up.shape, np.float32) / boost

@@ -10,11 +10,11 @@ from stegra.methods.policies.saliency import resized, saliency
 from stegra.support.threads import parallel_map
 
 FEATURES = ("variance", "energy", "saliency", "sensitivity")
+SALIENCY = FEATURES.index("saliency")
 
 _HIGH_BAND = (np.add(*np.mgrid[:8, :8]).ravel() >= 8).astype(np.float32)
 _LUMINANCE_TABLE = tables.LUMINANCE.ravel().astype(np.float32)
 _BATCH = 4096
-_SALIENCY = FEATURES.index("saliency")
 
 
 def variance(coefficients: np.ndarray) -> np.ndarray:
@@ -46,9 +46,9 @@ class Blocks:
     @classmethod
     def of(cls, carrier: BlockCarrier) -> "Blocks":
         channels = [_measure(blocks, spectra) for blocks, spectra in carrier.block_channels()]
-        attention = saliency(*carrier.opponent_colours([channel[..., _SALIENCY] for channel in channels]))
+        attention = saliency(*carrier.opponent_colours([channel[..., SALIENCY] for channel in channels]))
         for channel in channels:
-            channel[..., _SALIENCY] = resized(attention, channel.shape)  # eq. 4
+            channel[..., SALIENCY] = resized(attention, channel.shape)  # eq. 4
         features = np.concatenate([channel.reshape(-1, len(FEATURES)) for channel in channels])
         return cls(features, carrier.block_capacities(), [channel.shape[:2] for channel in channels])
 

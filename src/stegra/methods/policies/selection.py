@@ -13,7 +13,7 @@ from stegra.container.envelope import HEAD_BITS
 from stegra.container.layouts import Plan, head_positions
 from stegra.methods.base import Method
 from stegra.methods.policies import network
-from stegra.methods.policies.blocks import FEATURES, Blocks
+from stegra.methods.policies.blocks import FEATURES, SALIENCY, Blocks
 
 KIND = "ppo"
 SUMMARY = 2 * len(FEATURES) + 2
@@ -41,7 +41,7 @@ class Round:
 
 def standardised(blocks: Blocks) -> np.ndarray:
     scaled = np.log1p(blocks.features)
-    scaled[:, 2] = blocks.features[:, 2]
+    scaled[:, SALIENCY] = blocks.features[:, SALIENCY]
     return (scaled - np.array([4.5, 4.5, 0.35, 3.2], np.float32)) / np.array([2, 2, 0.25, 0.8], np.float32)
 
 
@@ -66,9 +66,8 @@ def rounds(blocks: Blocks, need: float, score: Scorer, random: np.random.Generat
         if not len(candidates) or filled >= need:
             break
         pooled = features[available][:: len(candidates) // _SHORTLIST + 1]
-        summary = np.array(
-            [*pooled.mean(axis=0), *pooled.std(axis=0), 1 - filled / need, share], np.float32
-        )  # b is eq. 6
+        remaining = 1 - filled / need  # b of eq. 6
+        summary = np.array([*pooled.mean(axis=0), *pooled.std(axis=0), remaining, share], np.float32)
         scores = score(features[candidates], summary)
         # Sorting after adding Gumbel noise is the same as sampling one by one without replacement.
         order = candidates[np.argsort(-(scores + random.gumbel(size=len(scores)) if random else scores), kind="stable")]

@@ -26,7 +26,8 @@ def shared_error(secret: Picture, cover_samples: int, weight: float) -> tuple[fl
     samples = secret.colour.size
     probed = codec.bits_at(secret, _PROBE_ERROR) / samples
     lossy = 1.1 * np.log1p(np.expm1(probed / 1.1) * (_ERRORS / _PROBE_ERROR) ** -0.656)
-    errors, bits = np.append(0, _ERRORS), samples * np.append(lossy[0] + _EXACT_BITS, lossy)
+    errors = np.append(0, _ERRORS)
+    bits = samples * np.append(lossy[0] + _EXACT_BITS, lossy)
     best = np.argmin(
         errors + _STEGO_WEIGHT * weight * np.interp(bits / cover_samples, _STEGO_BITS, _STEGO_ERRORS, right=1e9)
     )

@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image
 
 from stegra.imaging.formats import pillow
-from stegra.schemes.robust.planes import fitted, luma_of_image
+from stegra.schemes.robust.planes import fitted, luma_of_image, scaled
 
 LONG_SIDE = 1080
 _QUALITY, _WEBP_QUALITY = 68, 72
@@ -19,16 +19,16 @@ def recompressed(image: Image.Image, format: str, quality: int) -> Image.Image:
     return pillow.load(pillow.identify(data))
 
 
-def shrunk(image: Image.Image, resampling: Image.Resampling, long_side: int = LONG_SIDE) -> Image.Image:
-    """To `long_side`, or to three quarters if it is no larger already."""
-    factor = long_side / max(image.size) if max(image.size) > long_side else 0.75
-    return image.resize((round(image.width * factor), round(image.height * factor)), resampling)
+def _shrunk(image: Image.Image) -> Image.Image:
+    """To `LONG_SIDE`, or to three quarters if it is no larger already."""
+    factor = LONG_SIDE / max(image.size) if max(image.size) > LONG_SIDE else 0.75
+    return image.resize(scaled(image.size, factor), Image.Resampling.BICUBIC)
 
 
 def simulated(image: Image.Image) -> Iterator[Image.Image]:
     """A little harsher than what the docs promise. A large photo suffers more once it is small, so it starts there."""
     image = image.convert("RGB")
-    small = shrunk(image, Image.Resampling.BICUBIC)
+    small = _shrunk(image)
     yield _shrunk_and_sent(recompressed(small, "jpeg", _QUALITY))
     start = small if max(image.size) > LONG_SIDE else image
     yield recompressed(start, "webp", _WEBP_QUALITY)
@@ -63,7 +63,7 @@ def filtered(luma: np.ndarray) -> Iterator[np.ndarray]:
 
 
 def _shrunk_and_sent(image: Image.Image) -> Image.Image:
-    return recompressed(shrunk(image, Image.Resampling.BICUBIC), "jpeg", _QUALITY)
+    return recompressed(_shrunk(image), "jpeg", _QUALITY)
 
 
 def _with_gain(luma: np.ndarray, gain: float) -> Image.Image:

@@ -22,7 +22,8 @@ class Jpeg:
         self.optimises = False
         """Whether `write` fits the Huffman tables to the coefficients, whatever the file's own were."""
         self.structure = structure = parse(data)
-        self.components, self.size = structure.components, (structure.width, structure.height)
+        self.components = structure.components
+        self.size = (structure.width, structure.height)
         self._shown = sum(component.rows * component.columns for component in self.components)
         if self._shown > 8 * sum(scan.end - scan.start for scan in structure.scans):  # a block takes at least a bit
             raise damaged(f"it is too short for the {structure.width:,} × {structure.height:,} pixels that it claims")
@@ -93,14 +94,16 @@ class Jpeg:
         """Each component's blocks as rows of the store: those that show come first, the padding after them."""
         unit_rows = -(-self.structure.height // (8 * max(component.down for component in self.components)))
         unit_columns = -(-self.structure.width // (8 * max(component.across for component in self.components)))
-        grids, shown, padding = [], 0, self._shown
+        grids = []
+        shown, padding = 0, self._shown
         for component in self.components:
             rows, columns = component.rows, component.columns
             padded = (unit_rows * component.down, unit_columns * component.across)
             grid = np.full(padded if len(self.components) > 1 else (rows, columns), -1, np.int32)
             grid[:rows, :columns] = np.arange(shown, shown + rows * columns).reshape(rows, columns)
             grid[grid < 0] = np.arange(padding, padding + grid.size - rows * columns)
-            shown, padding = shown + rows * columns, padding + grid.size - rows * columns
+            shown += rows * columns
+            padding += grid.size - rows * columns
             grids.append(grid)
         return grids
 

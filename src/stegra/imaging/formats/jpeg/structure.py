@@ -77,10 +77,12 @@ class Structure:
 
 def segments(data: bytes, until: int | None = None) -> Iterator[Segment]:
     """The first image's segments, up to its EOI. Stray bytes between them are passed over, as decoders do."""
-    position, count = 2, 0
+    position = 2
+    count = 0
     while found := _MARKER.search(data, position):
         start, marker = found.start(), found[0][1]
-        limits.check(count := count + 1, limits.JPEG_SEGMENTS, "the JPEG has {} segments", _RESAVE)
+        count += 1
+        limits.check(count, limits.JPEG_SEGMENTS, "the JPEG has {} segments", _RESAVE)
         if marker == until:
             return
         if marker == EOI:
@@ -154,7 +156,8 @@ def _read_frame(segment: Segment, structure: Structure) -> None:
     for component in components:
         component.rows = -(-structure.height * component.down // (8 * max(c.down for c in components)))
         component.columns = -(-structure.width * component.across // (8 * max(c.across for c in components)))
-    structure.components, structure.progressive = components, segment.marker == SOF_PROGRESSIVE
+    structure.components = components
+    structure.progressive = segment.marker == SOF_PROGRESSIVE
 
 
 def _read_quantisers(body: bytes) -> Iterator[tuple[int, np.ndarray]]:
@@ -173,7 +176,8 @@ def _read_scan(segment: Segment, structure: Structure, defined: dict[int, Table]
         first, last, bits = 0, 63, 0  # some cameras write nonsense here, and decoders ignore it
     elif not (first == last == 0 or (0 < first <= last < 64 and count == 1)) or bits >> 4 not in (0, (bits & 15) + 1):
         raise ValueError
-    refines, names = bits >= 16, [component.name for component in structure.components]
+    refines = bits >= 16
+    names = [component.name for component in structure.components]
     components, tables = [], {}
     for index, (name, choice) in enumerate(struct.iter_unpack("BB", segment.body[1 : 1 + 2 * count])):
         components.append(names.index(name))

@@ -36,7 +36,7 @@ def read(data: bytes, as_is: bool = False) -> Bitmap:
         "png",
         data,
         pixels.view(stored).astype(stored.newbyteorder("="), copy=False),
-        channels - has_alpha,
+        channels - 1 if has_alpha else channels,
         has_alpha,
         write=lambda samples: imitation.write(np.ascontiguousarray(samples, stored).view(np.uint8)),
         notes=imitation.notes,

@@ -24,10 +24,8 @@ class Masking:
         texture = np.asarray(activity.filter(ImageFilter.MinFilter(3)).filter(ImageFilter.BoxBlur(1)), np.float32) / 16
         weights = 1 + _SMOOTH / (1 + np.square(texture / 0.6))
         if wet is not None:
-            weights[
-                np.asarray(Image.fromarray(wet.view(np.uint8) * np.uint8(255)).resize(small.size, Image.Resampling.BOX))
-                > 0
-            ] = 4 * _SMOOTH
+            wet_share = Image.fromarray(wet.view(np.uint8) * np.uint8(255)).resize(small.size, Image.Resampling.BOX)
+            weights[np.asarray(wet_share) > 0] = 4 * _SMOOTH
         weights[np.abs(np.asarray(small, np.int16) - 128) > 124] = 4 * _SMOOTH
         self.weights = np.ascontiguousarray(turn.plane(weights))
 
@@ -35,12 +33,15 @@ class Masking:
         """Conjugate gradients on the weighted squared change, among the changes that leave the symbols alone."""
         change = self.lattice.signs * moves.astype(np.float32)
         residual = -self._harmless(self._weighed(change))
-        direction, energy = residual, np.vdot(residual, residual)
+        direction = residual
+        energy = np.vdot(residual, residual)
         for _ in range(_ITERATIONS):
             bent = self._harmless(self._weighed(direction))
             length = energy / (np.vdot(direction, bent) + 1e-9)
-            change, residual = change + length * direction, residual - length * bent
-            energy, before = np.vdot(residual, residual), energy
+            change = change + length * direction
+            residual = residual - length * bent
+            before = energy
+            energy = np.vdot(residual, residual)
             direction = residual + energy / (before + 1e-9) * direction
         return self._spectrum(change, (SIDE, SIDE))
 

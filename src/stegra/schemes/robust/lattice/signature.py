@@ -81,7 +81,8 @@ def anchored(spectrum: np.ndarray) -> np.ndarray:
 
 def shortfall(wanted: np.ndarray, now: np.ndarray) -> np.ndarray:
     """The change that `now` still needs, if it is not well on the way to having the turn and salt of `wanted`."""
-    change, signs = np.zeros_like(now), np.sign(wanted[_PLACES])
+    change = np.zeros_like(now)
+    signs = np.sign(wanted[_PLACES])
     change[_PLACES] = np.where(signs * now[_PLACES] < 0.7 * _MARGIN, wanted[_PLACES] - now[_PLACES], 0)
     lead, lead_now = (abs(spectrum[0, 1]) - abs(spectrum[1, 0]) for spectrum in (wanted, now))
     if lead_now * np.sign(lead) < min(0.7 * abs(lead), 0.014 * abs(wanted[0, 1]) + _MARGIN):

@@ -19,7 +19,8 @@ def waves(length: int, count: int) -> np.ndarray:
     turns = np.outer(np.arange(count, dtype=np.int32), np.arange(1, 2 * length, 2, dtype=np.int32))
     table = (np.sqrt(2) * np.cos(np.pi * np.arange(4 * length) / (2 * length))).astype(np.float32)
     basis = table.take(turns - turns // len(table) * len(table))  # NumPy vectorises // and not %
-    basis[0], basis[length:] = 1, 0
+    basis[0] = 1
+    basis[length:] = 0
     return basis
 
 

@@ -83,13 +83,13 @@ class Lattice:
         A resizing filter weakens the higher frequencies. Several amounts of that are tried, and undone.
         """
         symbols = (spectrum.take(self.places) * self.signs * np.exp(_BLURS[:, None, None] * self._height)).sum(axis=1)
-        phases = np.float32(2 * np.pi) * (symbols / np.array(STEPS, np.float32)[:, None, None] - self._dither).reshape(
-            -1, self.frame.symbols
-        )
+        periods = symbols / np.array(STEPS, np.float32)[:, None, None] - self._dither
+        phases = np.float32(2 * np.pi) * periods.reshape(-1, self.frame.symbols)
         coherence = np.cos(2 * phases).mean(axis=1)
         for best in np.argsort(-coherence)[:_ATTEMPTS]:
             if coherence[best] > max(3.5 / math.sqrt(self.frame.symbols), least_coherence):
-                code, step = self._code(), STEPS[best // len(_BLURS)]
+                code = self._code()
+                step = STEPS[best // len(_BLURS)]
                 for word in correction.likeliest_words(np.cos(phases[best]), code.message_outputs(), _PATHS):
                     yield np.packbits(code.free_digits(word)).tobytes(), step, float(coherence[best])
 

@@ -115,7 +115,8 @@ def _frames(size: tuple[int, int]) -> list[Frame]:
 
 
 def frame_for(size: tuple[int, int], payload: int, recipients: int) -> Frame:
-    frames, overhead = _frames(size), sealing.overhead(recipients)
+    frames = _frames(size)
+    overhead = sealing.overhead(recipients)
     if not frames:
         raise CapacityError(
             "the image is too small or too narrow for a robust message", "use a photo of at least 360 × 360 pixels"

@@ -78,7 +78,8 @@ def locked(residual: np.ndarray, grid: np.ndarray) -> tuple[np.ndarray, float]:
         products[down, across] = phases[turned_down, turned_across] * pilots.conj()
         fits.append(np.fft.irfft2(products, norm="forward") / np.sqrt(2 * tile.PILOTS))
     best, y, x = np.unravel_index(np.argmax(fits), np.shape(fits))
-    fit, around = fits[best], np.arange(-1, 2)
+    fit = fits[best]
+    around = np.arange(-1, 2)
     shift = np.array(
         [x + vertex(fit[y].take(x + around, mode="wrap")), y + vertex(fit[:, x].take(y + around, mode="wrap"))]
     )

@@ -56,7 +56,7 @@ def coded_part(symbols: np.ndarray) -> np.ndarray:
     return (symbols * signs)[places[PILOTS:]]
 
 
-def pattern(symbols: np.ndarray, shape: tuple[int, ...] = (SIDE, SIDE)) -> np.ndarray:
+def pattern(symbols: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     """The tile, repeated to fill `shape`. Its mean square is that of the symbols."""
     spectrum = np.zeros((SIDE, SIDE // 2 + 1), np.complex64)
     spectrum[frequencies()] = symbols.astype(np.float32).view(np.complex64)
