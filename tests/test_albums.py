@@ -135,7 +135,7 @@ def test_what_an_album_promises_fits_and_survives_its_spares(seed):
         payload = b"\0" + random.randbytes(size - 1)
         made, allocation = cut(payload, rooms, spare, is_pooled)
         held = [len(part.pack()) for part in made]
-        assert all(size <= rooms[index].capacity for size, index in zip(held, allocation.counts, strict=True))
+        assert all(size <= rooms[index].most for size, index in zip(held, allocation.counts, strict=True))
         assert allocation.deflection <= 1 or not is_pooled
         kept = [Part.unpack(part.pack()) for part in random.sample(made, len(made) - spare)]
         assert parts.joined(kept + kept[:1]).content == payload[1:]
