@@ -28,9 +28,8 @@ _LARGEST = 140  # of the coefficients that are counted
 _WINDOWS = 400
 _ON_WHOLE_NUMBERS = 5.5  # in deviations of what chance gives
 _ON_MULTIPLES = 4.0
-_ON_A_STANDARD_TABLE = np.where(
-    np.indices((8, 8)).all(axis=0), 6.5, 20
-).ravel()  # a shared axis leaves traces of its own
+# A grid that shares an axis with the file's own has traces of that one, and so needs more.
+_ON_A_STANDARD_TABLE = np.where(np.indices((8, 8)).all(axis=0), 6.5, 20).ravel()
 _ON_A_STANDARD_TABLE[0] = np.inf
 
 
@@ -71,6 +70,11 @@ def evenly(count: int, most: int) -> np.ndarray:
     if count <= most:
         return np.arange(count)
     return np.unique((np.arange(most) * 0.6180339887 % 1 * count).astype(np.intp))
+
+
+def distinct(rows: np.ndarray) -> np.ndarray:
+    """The places of the rows that repeat no earlier one. Comparing a projection of each is quick."""
+    return np.sort(np.unique(rows @ np.sin(np.arange(rows.shape[1], dtype=np.float32)), return_index=True)[1])
 
 
 def _on_whole_numbers(coefficients: np.ndarray) -> np.ndarray:
@@ -118,8 +122,7 @@ def _clear_best(scores: np.ndarray) -> Offset | None:
 def _on_every_grid(windows: np.ndarray, most: int) -> np.ndarray:
     """[64 grids, windows, 64 modes]. Flat windows say nothing, and repeated ones would count as many."""
     busy = windows[windows.std(axis=(1, 2)) > 2]
-    shapes = (busy - busy[:, :1, :1]).reshape(len(busy), WINDOW * WINDOW)
-    firsts = np.sort(np.unique(shapes @ np.sin(np.arange(WINDOW * WINDOW, dtype=np.float32)), return_index=True)[1])
+    firsts = distinct((busy - busy[:, :1, :1]).reshape(len(busy), WINDOW * WINDOW))
     chosen = busy[firsts[evenly(len(firsts), most)]]
     blocks = sliding_window_view(chosen, (8, 8), axis=(1, 2))[:, :8, :8]
     return dct.forward(blocks.transpose(1, 2, 0, 3, 4)).reshape(64, len(chosen), 64)

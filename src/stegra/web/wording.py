@@ -18,6 +18,8 @@ from stegra.errors import (
     StegoError,
 )
 from stegra.forensics.vetting import DetectableError
+from stegra.imaging.cover import LOCATION_NOTE
+from stegra.support.words import as_sentence
 
 _ADVICE: dict[type, str] = {
     CapacityError: "choose a larger or more detailed photo, add more photos, or hide less",
@@ -27,7 +29,7 @@ _ADVICE: dict[type, str] = {
     IncompleteAlbumError: "add the other photos that came with it, as the original files",
     MissingExtraError: "install it as the README says, and start the page again",
 }
-_NOTES = {"the cover's location was removed; --keep-location keeps it": "the cover's location was removed"}
+_NOTES = {LOCATION_NOTE: "the cover's location was removed"}
 
 
 class AdvisedError(StegoError):
@@ -63,7 +65,7 @@ def sentence(text: str) -> str:
     if not text:
         return ""
     starts_with_name = "." in text.partition(" ")[0]
-    return f"{text}." if starts_with_name else f"{text[0].upper()}{text[1:]}."
+    return f"{text}." if starts_with_name else as_sentence(text)
 
 
 def _advice(error: StegoError) -> str:
