@@ -17,7 +17,8 @@ from stegra.imaging import colour_spaces, comparison, view
 from stegra.imaging.formats import pillow, png
 from stegra.imaging.metrics import psnr
 from stegra.imaging.picture import Picture
-from stegra.schemes.pictures.secret import resized, scaled, split
+from stegra.imaging.sizes import scaled
+from stegra.schemes.pictures.secret import resized, split
 from stegra.support.threads import parallel_map
 
 FINEST_ERROR = 0.42

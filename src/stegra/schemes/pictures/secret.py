@@ -83,7 +83,3 @@ def split(image: Image.Image) -> tuple[Image.Image, Image.Image | None]:
 
 def resized(image: Image.Image, size: tuple[int, int]) -> Image.Image:
     return image if image.size == size else image.resize(size, Image.Resampling.LANCZOS)
-
-
-def scaled(size: tuple[int, int], factor: float) -> tuple[int, int]:
-    return max(round(size[0] * factor), 1), max(round(size[1] * factor), 1)

@@ -6,7 +6,8 @@ import numpy as np
 from PIL import Image
 
 from stegra.imaging.formats import pillow
-from stegra.schemes.robust.planes import fitted, luma_of_image, scaled
+from stegra.imaging.sizes import scaled
+from stegra.schemes.robust.planes import fitted, luma_of_image
 
 LONG_SIDE = 1080
 _QUALITY, _WEBP_QUALITY = 68, 72

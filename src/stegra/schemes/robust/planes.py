@@ -6,9 +6,7 @@ from PIL import Image
 from stegra.imaging import files
 from stegra.imaging.formats import pillow
 from stegra.imaging.formats.bitmap import Bitmap
-
-Size = tuple[int, int]
-"""Width and height."""
+from stegra.imaging.sizes import Size, scaled
 
 
 def luma_of(data: bytes | Bitmap, least: Size | None = None) -> np.ndarray:
@@ -42,10 +40,6 @@ def luma_of_image(image: Image.Image) -> np.ndarray:
 
 def size_of(plane: np.ndarray) -> Size:
     return plane.shape[1], plane.shape[0]
-
-
-def scaled(size: Size, factor: float) -> Size:
-    return max(round(size[0] * factor), 1), max(round(size[1] * factor), 1)
 
 
 def fitted(size: Size, long_side: int) -> Size:

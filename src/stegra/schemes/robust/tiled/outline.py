@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from stegra.schemes.robust.planes import Size, fitted, resized, size_of, smoothed
+from stegra.imaging.sizes import Size
+from stegra.schemes.robust.planes import fitted, resized, size_of, smoothed
 from stegra.schemes.robust.tiled import placement
 
 _LONG_SIDE = 720

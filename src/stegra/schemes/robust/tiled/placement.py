@@ -8,7 +8,8 @@ from itertools import product
 import numpy as np
 from PIL import Image
 
-from stegra.schemes.robust.planes import Size, resized, scaled, size_of
+from stegra.imaging.sizes import Size, scaled
+from stegra.schemes.robust.planes import resized, size_of
 from stegra.schemes.robust.tiled import tile
 from stegra.schemes.robust.tiled.periods import vertex
 

@@ -6,8 +6,9 @@ from functools import cache
 
 import numpy as np
 
+from stegra.imaging.sizes import Size, scaled
 from stegra.schemes.robust import channel
-from stegra.schemes.robust.planes import Size, fitted, resized, scaled, size_of
+from stegra.schemes.robust.planes import fitted, resized, size_of
 from stegra.schemes.robust.tiled import tile
 from stegra.schemes.robust.tiled.masking import Mask
 from stegra.schemes.robust.tiled.whitening import whitened
