@@ -42,12 +42,12 @@ class Attention(nn.Module):
 
     def __init__(self, channels: int, window: int, shifted: bool, expansion: int) -> None:
         super().__init__()
-        self.window, self.shift, self.heads = window, window // 2 * shifted, max(channels // 32, 1)
-        self.norm, self.qkv, self.out = (
-            nn.LayerNorm(channels),
-            nn.Linear(channels, 3 * channels),
-            nn.Linear(channels, channels),
-        )
+        self.window = window
+        self.shift = window // 2 if shifted else 0
+        self.heads = max(channels // 32, 1)
+        self.norm = nn.LayerNorm(channels)
+        self.qkv = nn.Linear(channels, 3 * channels)
+        self.out = nn.Linear(channels, channels)
         hidden = expansion * channels
         self.mlp = nn.Sequential(
             nn.LayerNorm(channels), nn.Linear(channels, hidden), nn.GELU(), nn.Linear(hidden, channels)
@@ -61,7 +61,8 @@ class Attention(nn.Module):
         self.position = nn.Parameter(-distance * torch.linspace(2, 0.5, self.heads)[:, None])
 
     def forward(self, x: Tensor) -> Tensor:
-        shift, window, (_, height, width, channels) = self.shift, self.window, x.shape
+        shift, window = self.shift, self.window
+        _, height, width, channels = x.shape
         windows = group(functional.pad(self.qkv(self.norm(x)), (0, 0, *4 * [shift])), window)
         query, key, value = windows.reshape(-1, window**2, 3, self.heads, channels // self.heads).permute(2, 0, 3, 1, 4)
         scores = query @ key.transpose(2, 3) * query.shape[-1] ** -0.5 + self.position[:, self.offsets]

@@ -47,7 +47,8 @@ def conceal(
 ) -> np.ndarray:
     """The stego's pixels. `usable` lists the cover's patches that may change, and is no shorter than the secret."""
     under, hidden = patches(cover), patches(secret)
-    flat, places = under.view(-1, PATCH), torch.from_numpy(usable)
+    flat = under.view(-1, PATCH)
+    places = torch.from_numpy(usable)
     count = hidden.shape[0] * hidden.shape[1]
     hosts = places[:count].view(hidden.shape[:2])
     payload = torch.empty(*hidden.shape[:2], model.slots)

@@ -8,10 +8,11 @@ from PIL import Image
 from torch import Tensor
 from torch.nn import functional
 
+from stegra.nets.stegot.unet import TILE
 from stegra.research.training.photos import Photos
 
-SIDE = 256
-_KEPT = 2 * SIDE
+_SIDE = 8 * TILE
+_KEPT = 2 * _SIDE
 _SPANS = (0.8, 2.5)  # of a view, in sides of the photo
 _SATURATIONS = (0.8, 1.6)
 _TURNED = 0.25
@@ -29,7 +30,7 @@ class Gallery:
         return len(self._photos)
 
     def views(self, count: int) -> Tensor:
-        """Whole numbers [count, SIDE, SIDE, 3], from torch's generator.
+        """Whole numbers [count, 256, 256, 3], from torch's generator.
 
         The paper's augmentation is a crop, a flip and a rotation. Some views also span more than their photo, which is
         mirrored, and have stronger colours: few JPEG photos have as much colour detail as a shrunk original.
@@ -38,7 +39,7 @@ class Gallery:
         photos = self._photos[chosen].permute(0, 3, 1, 2).float()
         grid = functional.affine_grid(self._placements(count), list(photos.shape), align_corners=False)
         large = functional.grid_sample(photos, grid, padding_mode="reflection", align_corners=False)
-        views = functional.interpolate(large, (SIDE, SIDE), mode="bicubic", antialias=True).permute(0, 2, 3, 1)
+        views = functional.interpolate(large, (_SIDE, _SIDE), mode="bicubic", antialias=True).permute(0, 2, 3, 1)
         grey = views.mean(-1, keepdim=True)
         saturation = self._log_uniform(_SATURATIONS, count, 1, 1, 1)
         return (grey + saturation * (views - grey)).round().clamp(0, 255).contiguous()

@@ -27,6 +27,7 @@ _STATE = "state.safetensors"
 _SECONDS_BETWEEN_SAVES = 60
 _POINTS = 100  # on a curve
 _LONGER_THAN_ANY = 10**9
+_FLOOR = 1e-6
 _LENGTHS = ("steps", "episodes", "minutes")
 
 
@@ -225,11 +226,11 @@ def _point(done: float) -> int:
     return int(_POINTS * min(done, 1))
 
 
-def anneal(optimiser: torch.optim.Optimizer, step: int, total: float, floor: float = 1e-6) -> None:
-    """Warm up, then follow a cosine from each group's "peak" learning rate to `floor`."""
+def anneal(optimiser: torch.optim.Optimizer, step: int, total: float) -> None:
+    """Warm up, then follow a cosine from each group's "peak" learning rate down to the floor."""
     share = min((step + 1) / min(100, total / 10), 1) * (1 + np.cos(np.pi * step / total)) / 2
     for group in optimiser.param_groups:
-        group["lr"] = float(floor + (group["peak"] - floor) * share)
+        group["lr"] = float(_FLOOR + (group["peak"] - _FLOOR) * share)
 
 
 def is_first_process() -> bool:
