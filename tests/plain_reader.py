@@ -350,6 +350,12 @@ def read(path, passphrase):
     return payload and unpacked(payload)
 
 
+def read_robust(path, passphrase):
+    """As `read`, for a large image in which an envelope would take long to look for."""
+    payload = open_tiled(path, passphrase) or open_lattice(path, passphrase)
+    return payload and unpacked(payload)
+
+
 def read_album(paths, passphrase):
     """Of the parts of one album."""
     symbols = {}

@@ -20,7 +20,7 @@ PAGES = [
     *sorted(ROOT.glob("docs/*.md")),
 ]
 SHORTENED = {
-    r"python (benchmarks/(speed|albums|robustness|telltales|inspection).py).*": rf"python {ROOT}/\1 --help",
+    r"python (benchmarks/(speed|albums|header|robustness|telltales|inspection).py).*": rf"python {ROOT}/\1 --help",
     r"python (benchmarks/stealth/\w+.py).*": rf"python {ROOT}/\1 --help",
     r"(.*stegra train policy.*)": r"\1 --episodes 10 --period 5",
     r"(.*stegra train (stegot|xunet).*)": r"\1 --steps 1",
@@ -59,6 +59,8 @@ def folder(tmp_path, monkeypatch):
 )
 def test_the_commands_run(page, folder):
     script = examples(page, "sh")
+    if page.name != "training.md":  # that page's examples train for real, and each takes seconds to start
+        script = re.sub(r"^(stegra train .*?)$", r"\1 --help", script, flags=re.MULTILINE)
     for pattern, short in SHORTENED.items():
         script = re.sub(rf"^(?:{pattern})$", short, script, flags=re.MULTILINE)
     script = re.sub(r",\w+:\S+?\.safetensors", "", script)  # the ablations' weights are not shipped

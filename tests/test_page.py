@@ -1,6 +1,7 @@
 """The page in Chromium or, if STEGRA_FIREFOX names its program, in Firefox. See docs/page.md for the versions."""
 
 import base64
+import hmac
 import io
 import mimetypes
 import os
@@ -13,7 +14,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import uvicorn
-from cryptography.hazmat.primitives.kdf.argon2 import Argon2id
 from page_user import PASSPHRASE, User
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
@@ -43,7 +43,7 @@ def address():
     thread = threading.Thread(target=running.run, args=([listener],))
     thread.start()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(keys, "Argon2id", lambda **options: Argon2id(**options | {"memory_cost": 64}))
+        patch.setattr(keys, "_argon2id", lambda password, salt: hmac.digest(password, salt, "sha256"))  # for speed
         yield f"http://127.0.0.1:{listener.getsockname()[1]}"
     running.should_exit = True
     thread.join()

@@ -167,7 +167,7 @@ def test_own_detectors_judge_own_costs(photos, in_this_process):
         research.NetworkDetector(module, steps=3),
         SHIPPED / "xunet-blocks.safetensors",
     ]
-    evaluation = stegra.evaluate(photos, [uniform, "hill"], 0.6, detectors=detectors, limit=12)
+    evaluation = stegra.evaluate(photos, [uniform, "hill"], 0.6, detectors=detectors, limit=12, steps=3)
     crude, hill = evaluation.summary
     assert (crude["method"], crude["exact"]) == ("uniform", 1)
     assert crude["auc_roughness"] > hill["auc_roughness"]
