@@ -9,6 +9,7 @@ from PIL import Image
 from samples import KEY, photo, pixels, plain, saved
 
 import stegra
+from stegra.forensics import pixel_tools
 from stegra.imaging import files
 from stegra.nets.stegot import rounding, tiles
 from stegra.nets.stegot.published import Published
@@ -57,10 +58,16 @@ def test_an_edited_image_gives_a_damaged_picture_for_the_right_key_alone(stego, 
         stegra.reveal(file, stegra.Key())
 
 
-def test_one_changed_sample_is_damage_and_saving_again_is_not(stego):
+def test_inspect_finds_the_header_without_a_key(stego, monkeypatch):
+    monkeypatch.setattr(pixel_tools, "likeliest", lambda bitmap: None)
+    assert [stegra.inspect(image).suspicious for image in (stego.data, COVER)] == [True, False]
+
+
+@pytest.mark.parametrize("channel", range(3))
+def test_one_changed_sample_is_damage_and_saving_again_is_not(stego, channel):
     samples = pixels(stego.data).copy()
     assert not stegra.reveal(saved(samples, "BMP"), KEY).damaged
-    samples[100, 100, 1] ^= 1
+    samples[100, 100, channel] ^= 1
     assert stegra.reveal(samples, KEY).damaged
 
 

@@ -67,6 +67,12 @@ def picture_as_1_0_0_hid_it_again():
         return hidden(photo(size=(128, 104)), Secret(Kind.PICTURE, saved(photo("chelsea", (16, 12)))))
 
 
+def blanked_stegot():
+    image = opened(stegra.hide_image(photo("coffee", (192, 176)), photo("chelsea", (90, 70)), KEY, "stegot").data)
+    image.paste(0, (0, 0, 48, 44))
+    return saved(image)
+
+
 RECIPES = {
     "coefficients-lattices.jpg": lambda: stegra.hide(JPEG, FILES, PASSPHRASE, "learned").data,
     "coefficients-whole.jpg": lambda: hidden(
@@ -94,6 +100,10 @@ RECIPES = {
             photo("coffee", (128, 104)), saved(photo("chelsea", (90, 70)), icc_profile=P3), KEY, "stegot"
         ).data
     ),
+    "stegot-2.png": lambda: (
+        stegra.hide_image(photo("coffee", (96, 80)), photo("chelsea", (90, 70)), KEY, "stegot").data
+    ),
+    "stegot-damaged.png": blanked_stegot,
     "picture-revealed-before.png": picture_as_1_0_0_hid_it_again,
     "robust-small.jpg": lambda: hidden(saved(photo("chelsea", (370, 370), "L"), "JPEG"), robust=True),
     "robust.jpg": lambda: hidden(saved(photo("chelsea", (420, 660), "L"), "JPEG"), noise(200), robust=True),

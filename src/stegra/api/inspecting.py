@@ -12,7 +12,7 @@ from stegra.imaging import view
 from stegra.imaging.cover import Cover, CoverOptions, open_cover
 from stegra.imaging.source import ImageSource, file_bytes
 from stegra.methods.default import SAFEST
-from stegra.schemes import adaptive
+from stegra.schemes import adaptive, beacon
 from stegra.schemes.robust import planes
 from stegra.schemes.robust.lattice import signature
 from stegra.schemes.robust.lattice.spectrum import analyse
@@ -56,6 +56,8 @@ def inspect(image: ImageSource) -> Inspection:
     findings = [*signs.in_container(data)]
     if cover.was.is_rewritable:
         findings += signs.in_numbers(cover.file, weakness.earlier if weakness else None)
+        if all(finding.kind != "dense" for finding in findings) and beacon.is_in(cover.file):
+            findings.append(Finding("dense", "it bears the header of stegra hide-image --method stegot"))
     grade, reasons, capacity = _as_a_cover(data, cover, weakness)
     return Inspection((*findings, *robust.result()), grade, tuple(reasons), capacity)
 

@@ -28,6 +28,7 @@ class Kind(IntEnum):
     STEGOT = 4
     STEGOT_WITH_PROFILE = 5
     PART = 6
+    STEGOT_WITH_CHECKSUM = 7
 
 
 @dataclass(frozen=True, repr=False)

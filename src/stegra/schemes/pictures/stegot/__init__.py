@@ -5,6 +5,7 @@ Any edit breaks the envelope. A beacon then says the same, and the picture comes
 
 import logging
 import math
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import repeat
 from pathlib import Path
@@ -12,12 +13,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from stegra.carriers.brightness import Brightness
 from stegra.carriers.pixels import Pixels
 from stegra.container.layouts import Plan
 from stegra.container.locks import Lock, Locks
 from stegra.container.payload import Kind, Secret, malformed
 from stegra.crypto import keys
-from stegra.errors import InputError, OutputError
+from stegra.errors import CapacityError, InputError, OutputError
 from stegra.imaging import conversion, files
 from stegra.imaging.cover import Cover, CoverOptions, converted, open_cover
 from stegra.imaging.files import ImageFile
@@ -28,7 +30,7 @@ from stegra.schemes.base import Message, Search
 from stegra.schemes.pictures.base import VISIBLE_TO_DETECTORS, PictureScheme, measured
 from stegra.schemes.pictures.secret import SecretPicture
 from stegra.schemes.pictures.stegot import models
-from stegra.schemes.pictures.stegot.header import Header, fitted, stacked, unstacked
+from stegra.schemes.pictures.stegot.header import Header, checksum_of, fitted, stacked, unstacked
 from stegra.schemes.stego import PictureStego, Stego
 
 if TYPE_CHECKING:
@@ -42,7 +44,7 @@ class Stegot(PictureScheme):
     weights: Path = models.DEFAULT_WEIGHTS
     bypass: bool = False
     """Use the closed form alone, without the U-Nets."""
-    kinds = (Kind.STEGOT, Kind.STEGOT_WITH_PROFILE)
+    kinds = (Kind.STEGOT, Kind.STEGOT_WITH_PROFILE, Kind.STEGOT_WITH_CHECKSUM)
 
     def configured(self, balance: float, lossless: bool, weights: Path | None) -> "Stegot":
         if balance or lossless:
@@ -67,12 +69,11 @@ class Stegot(PictureScheme):
         marks = beacon.Beacon.of(header.fields(), lock, usable) if beacon.fits(usable, lock) else None
         log.info("running the hiding network")
         hidden = stacked(picture.image(), header)
-        carrier.replace(tiles.conceal(model, before, usable, hidden, _scrambling(lock.key), self.bypass, marks))
-        plan = Plan(carrier.costs(np.ones(len(carrier.numbers), np.float32)))
-        data, numbers = adaptive.embed_checked(carrier, [plan], header.pack(), repeat(lock))
-        changes = int(np.count_nonzero(numbers != before.ravel()))
+        concealed = tiles.conceal(model, before, usable, hidden, _scrambling(lock.key), self.bypass, marks)
+        data, pixels = _with_envelope(replace(opened.file, samples=carrier.samples(concealed.ravel())), header, lock)
+        changes = int(np.count_nonzero(pixels != before))
         rate = 8 * 192 * math.prod(header.grid) / before.size
-        del carrier, before, numbers, hidden, plan  # reading back and measuring a large image need their memory
+        del carrier, before, concealed, pixels, hidden  # reading back and measuring a large image need their memory
 
         log.info("reading the picture back")
         written = files.read(data, opened.file.format)
@@ -83,7 +84,8 @@ class Stegot(PictureScheme):
 
     def find(self, search: Search) -> Message | None:
         if search.in_envelope:
-            return super().find(search)
+            message = super().find(search)
+            return message and replace(message, is_damaged=_fails_checksum(message))
         found = beacon.find(search.file, search.credential)
         if found is None:
             return None
@@ -109,6 +111,31 @@ class Stegot(PictureScheme):
 
 
 STEGOT = Stegot()
+
+
+def _with_envelope(file: Bitmap, header: Header, lock: Lock) -> tuple[bytes, np.ndarray]:
+    """The finished file, and its colours.
+
+    The envelope's changes are noise to the revealer. A change of brightness harms the picture far less than a change to
+    one channel, but a cover that is nearly all clipped has no room for those.
+    """
+
+    def embedded(carrier: Pixels, header: Header) -> tuple[bytes, np.ndarray]:
+        plan = Plan(carrier.costs(np.ones(len(carrier.numbers), np.float32)))
+        data, numbers = adaptive.embed_checked(carrier, [plan], header.pack(), repeat(lock))
+        return data, carrier.colour(numbers)
+
+    pixels = Pixels(file, fold=False)
+    with suppress(CapacityError):
+        return embedded(Brightness(file), replace(header, checksum=checksum_of(pixels.planes)))
+    return embedded(pixels, header)
+
+
+def _fails_checksum(message: Message) -> bool:
+    checksum = Header.unpack(message.payload).checksum
+    if not checksum or not isinstance(message.file, Bitmap):
+        return False
+    return checksum != checksum_of(Pixels(message.file, fold=False).planes)
 
 
 def _notes(picture: Picture, header: Header, model: "StegOT", written: ImageFile, lock: Lock) -> list[str]:

@@ -2,6 +2,7 @@
 
 import math
 import struct
+import zlib
 from dataclasses import astuple, dataclass, replace
 
 import numpy as np
@@ -12,9 +13,11 @@ from stegra.container.payload import Kind, Secret, malformed
 from stegra.errors import CapacityError
 from stegra.imaging import colour_spaces
 from stegra.imaging.picture import Picture
-from stegra.schemes.pictures.secret import resized, scaled, split
+from stegra.imaging.sizes import scaled
+from stegra.schemes.pictures.secret import resized, split
 
 _HEADER = struct.Struct(">HHHHB8s")
+_CHECKSUM = 4
 _MODES = ("L", "LA", "RGB", "RGBA")
 _FEWEST_PATCHES = 16
 _SAMPLES_PER_HEADER_BYTE = 64  # the header's changes are noise to the revealer, so a long profile needs a large cover
@@ -29,6 +32,8 @@ class Header:
     channels: int
     identity: bytes
     profile: bytes = b""
+    checksum: bytes = b""
+    """Of the stego image's colour differences, if the envelope lies in its brightness and so is blind to them."""
 
     @property
     def layers(self) -> int:
@@ -41,24 +46,33 @@ class Header:
         return -(-self.sent_height // 8) * self.layers, -(-self.sent_width // 8)
 
     def fields(self) -> bytes:
-        """All but the profile."""
-        return _HEADER.pack(*astuple(self)[:-1])
+        """All but the profile and the checksum."""
+        return _HEADER.pack(*astuple(self)[:-2])
 
     def pack(self) -> bytes:
         kind = Kind.STEGOT_WITH_PROFILE if self.profile else Kind.STEGOT
-        return Secret(kind, self.fields() + self.profile).pack(compress=bool(self.profile))
+        if self.checksum:
+            kind = Kind.STEGOT_WITH_CHECKSUM
+        return Secret(kind, self.fields() + self.checksum + self.profile).pack(compress=bool(self.profile))
 
     @classmethod
     def unpack(cls, payload: bytes) -> "Header":
-        content = Secret.unpack(payload).content
-        if len(content) < _HEADER.size:
+        secret = Secret.unpack(payload)
+        content = secret.content
+        end = _HEADER.size + (_CHECKSUM if secret.kind == Kind.STEGOT_WITH_CHECKSUM else 0)
+        if len(content) < end:
             raise malformed()
         header = cls(*_HEADER.unpack_from(content))
         if 0 in astuple(header) or header.channels > 4:
             raise malformed()
         limits.check_dimensions(header.width, header.height)
         mode = _MODES[header.channels - 1].removesuffix("A")
-        return replace(header, profile=colour_spaces.fitting(content[_HEADER.size :], mode))
+        return replace(header, profile=colour_spaces.fitting(content[end:], mode), checksum=content[_HEADER.size : end])
+
+
+def checksum_of(pixels: np.ndarray) -> bytes:
+    """Of red and blue, each less green, in uint8 [height, width, 3]. A change of brightness leaves it as it was."""
+    return zlib.crc32((pixels[..., ::2] - pixels[..., 1:2]).ravel().data).to_bytes(_CHECKSUM)
 
 
 def fitted(picture: Picture, patches: int, identity: bytes) -> tuple[Picture, Header]:
