@@ -80,6 +80,7 @@ for _verb in (hide, reveal, hide_image, capacity, keygen, inspect, compare, ui, 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # stegra brings its own threads
     gc.set_threshold(500_000)  # importing numba makes many objects and little garbage
+    bytes(16 << 20)  # once glibc has freed so large a block, it keeps smaller ones for reuse, which saves page faults
     if not sys.warnoptions:
         warnings.simplefilter("ignore")
     streams.prepare()

@@ -23,7 +23,8 @@ class Histograms:
         rows, columns = coefficients.shape[:2]
         bins = np.empty((rows, 64 * columns), np.uint16)
         self._counts = np.zeros((64, _LEVELS, _VALUES), np.int32)
-        _count(coefficients.reshape(rows, -1), np.zeros((3, 64 * (columns + 2)), np.int16), bins, self._counts.ravel())
+        work = np.zeros((7, 64 * (columns + 2)), np.int16)
+        _count(coefficients.reshape(rows, -1), work, bins, self._counts.ravel())
         self._bins = bins.ravel()
 
     def tilt_by_counts(self, up: np.ndarray, down: np.ndarray) -> None:
@@ -78,8 +79,7 @@ def _count(coefficients: np.ndarray, work: np.ndarray, bins: np.ndarray, counts:
     The neighbours are that mode in the four adjacent blocks, and the four adjacent modes.
     """
     rows, width = coefficients.shape
-    own, sizes, modes = work[0], work[1], work[2]
-    has = np.empty((4, width), np.int16)
+    own, sizes, modes, has = work[0], work[1], work[2], work[3:]
     for x in range(width):
         k = x & 63
         has[0, x], has[1, x], has[2, x], has[3, x], modes[x] = _LEFT[k], _RIGHT[k], _ABOVE[k], _BELOW[k], _LEVELS * k
