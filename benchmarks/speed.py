@@ -34,7 +34,7 @@ from stegra.support import tables
 
 SIZES = {"256": (256, 256), "2": (1728, 1152), "12": (4032, 3024), "50": (8160, 6144), "120": (12648, 9486)}
 PARTS = ("steghide", "limit", "parts", "jpeg", "png", "pictures", "folders", "methods")
-_ROUNDS = 5
+_ROUNDS = 15
 
 
 def beside_steghide() -> Iterator[Row]:

@@ -1,4 +1,3 @@
-import itertools
 import json
 import subprocess
 import sys
@@ -68,21 +67,41 @@ def test_an_interrupted_run_ends_as_an_unbroken_one_does_and_can_go_further(
             module.train(photos, tmp_path / "broken", other)
 
 
-def test_a_run_follows_the_clock_and_has_usable_weights_all_along(photos, tmp_path, monkeypatch):
-    clock, rates, descend = itertools.count(), [], run.Run.descend
+@pytest.fixture
+def clock(monkeypatch):
+    clock = SimpleNamespace(seconds=0)
+    monkeypatch.setattr(run, "time", SimpleNamespace(monotonic=lambda: clock.seconds))
+    return clock
+
+
+def test_slow_curves_neither_overrun_the_budget_nor_use_it_up(tmp_path, clock):
+    def examine():
+        clock.seconds += 5
+        return {}
+
+    training, steps = run.Run(XuNetSettings(minutes=5), tmp_path), 0
+    for _ in training.steps(1, XuNet(), examine=examine):
+        clock.seconds += 1
+        steps += 1
+    assert 300 <= clock.seconds <= 310
+    assert 265 <= steps == training.curves[-1]["step"]
+
+
+def test_a_run_follows_the_clock_and_has_usable_weights_all_along(photos, tmp_path, monkeypatch, clock):
+    rates, descend = [], run.Run.descend
 
     def watched(self, loss, optimiser):
+        clock.seconds += 3
         rates.append(optimiser.param_groups[0]["lr"])
-        if len(rates) == 8:
+        if len(rates) == 25:
             assert XuNet.load(tmp_path / run.WEIGHTS).classes.weight.any()
         descend(self, loss, optimiser)
 
-    monkeypatch.setattr(run, "time", SimpleNamespace(monotonic=lambda: 3 * next(clock)))  # a step takes three seconds
     monkeypatch.setattr(run.Run, "descend", watched)
-    weights = xunet.train(photos, tmp_path, XuNetSettings(minutes=1, steps=2, pairs=2, crop=32))
-    assert (len(rates), weights.facts["seconds"]) == (20, 60)
-    assert rates[10] == pytest.approx(XuNetSettings.learning_rate / 2, rel=0.01)
-    assert rates[-1] < rates[10] / 50
+    weights = xunet.train(photos, tmp_path, XuNetSettings(minutes=2, steps=2, pairs=2, crop=32))
+    assert (len(rates), weights.facts["seconds"]) == (40, 120)
+    assert rates[20] == pytest.approx(XuNetSettings.learning_rate / 2, rel=0.01)
+    assert rates[-1] < rates[20] / 50
     assert weights.arrays["classes.weight"].dtype == "float16"
 
 

@@ -26,6 +26,7 @@ WEIGHTS = "weights.safetensors"
 _STATE = "state.safetensors"
 _SECONDS_BETWEEN_SAVES = 60
 _POINTS = 100  # on a curve
+_MOST_EXAMINING = 0.1  # of a time budget; past it, the curves get fewer points
 _LONGER_THAN_ANY = 10**9
 _FLOOR = 1e-6
 _LENGTHS = ("steps", "episodes", "minutes")
@@ -80,27 +81,35 @@ class Run:
         `weights` are written whenever the state is. `examine` gives more figures for each point of the curves.
         """
         step = self._resume(total, model, optimisers)
-        saved = time.monotonic()
+        saved = counted = time.monotonic()
+        examining = 0.0
         done = self._share_done(step, total)
-        with progress.bar(self.accelerator.is_main_process, total=_POINTS, initial=_point(done), smoothing=0) as bar:
+        point = _point(done)
+        with progress.bar(self.accelerator.is_main_process, total=_POINTS, initial=point, smoothing=0) as bar:
             while done < 1:
-                started = time.monotonic()
                 yield step, self.random(step)
-                self._seconds += time.monotonic() - started
+                now = time.monotonic()
+                self._seconds += now - counted
+                counted = now
                 step += 1
-                before = done
                 done = self._share_done(step, total)
-                if _point(done) == _point(before):
+                is_too_costly = self._budget and examining > _MOST_EXAMINING * self._seconds
+                if done < 1 and (_point(done) == point or is_too_costly):
                     continue
-                means = {name: float(torch.stack(values).mean()) for name, values in self._logged.items()}
-                figures = {name: round(value, 5) for name, value in (means | examine()).items()}
-                self.curves.append({"step": step, **figures})
-                self._logged.clear()
+                self._add_point(step, examine())
+                examining += time.monotonic() - now
                 bar.set_postfix(self.curves[-1], refresh=False)
-                bar.update(_point(done) - _point(before))
+                bar.update(_point(done) - point)
+                point = _point(done)
                 if time.monotonic() - saved > _SECONDS_BETWEEN_SAVES or done >= 1:
                     self._save(step, model, optimisers, weights)
                     saved = time.monotonic()
+
+    def _add_point(self, step: int, examined: dict[str, float]) -> None:
+        means = {name: float(torch.stack(values).mean()) for name, values in self._logged.items()}
+        figures = {name: round(value, 5) for name, value in (means | examined).items()}
+        self.curves.append({"step": step, **figures})
+        self._logged.clear()
 
     def _share_done(self, steps: int, total: int) -> float:
         """Of the run, after so many steps. All processes go by their mean time, so that they stop together."""
