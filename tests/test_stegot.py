@@ -11,7 +11,7 @@ from samples import KEY, photo, pixels, plain, saved
 import stegra
 from stegra.forensics import pixel_tools
 from stegra.imaging import files
-from stegra.nets.stegot import rounding, tiles
+from stegra.nets.stegot import mending, rounding, tiles
 from stegra.nets.stegot.published import Published
 from stegra.nets.stegot.shortcut import WithShortcut
 from stegra.nets.stegot.transport import Mcot, exact_transport
@@ -56,6 +56,15 @@ def test_an_edited_image_gives_a_damaged_picture_for_the_right_key_alone(stego, 
     assert stegra.compare(SECRET, picture).psnr_y > least
     with pytest.raises(stegra.NoMessageError):
         stegra.reveal(file, stegra.Key())
+
+
+def test_patches_that_paint_only_touches_are_not_trusted(stego):
+    samples = pixels(stego.data).copy()
+    samples[23:41, 16:40] = samples[23:41, 16:40].mean((0, 1))
+    patches = tiles.patches(samples)
+    is_intact = mending.intact(patches.flatten(0, 1), torch.ones(patches[..., 0].numel(), 64)).view(patches.shape[:2])
+    assert not is_intact[2:6, 2:5].any()
+    assert is_intact[8:].float().mean() > 0.99
 
 
 def test_inspect_finds_the_header_without_a_key(stego, monkeypatch):

@@ -12,11 +12,18 @@ _FAINTEST, _LOUDEST = 0.05, 4
 """Of a patch's power, as multiples of the median patch's."""
 
 
-def intact(slots: Tensor) -> Tensor:
-    """[cover patches, slots] -> bool [cover patches]. A painted patch has no payload, and a new edge drowns it."""
+def intact(patches: Tensor, slots: Tensor) -> Tensor:
+    """Stego patches [n, 192] and their slots -> bool [n]. A painted patch has no payload, and a new edge drowns it."""
     power = slots[:, :_JUDGED].square().mean(1)
     typical = power[power > 0.01].median()
-    return (power > _FAINTEST * typical) & (power < _LOUDEST * typical)
+    return (power > _FAINTEST * typical) & (power < _LOUDEST * typical) & ~_partly_painted(patches)
+
+
+def _partly_painted(patches: Tensor) -> Tensor:
+    """The payload is noise, so it leaves no side of a patch in one colour."""
+    pixels = patches.view(-1, 8, 8, 3)
+    sides = torch.stack([pixels[:, 0], pixels[:, -1], pixels[:, :, 0], pixels[:, :, -1]], 1)
+    return (sides == sides[:, :, :1]).flatten(2).all(2).any(1)
 
 
 def mended(payload: Tensor, is_known: Tensor) -> Tensor:

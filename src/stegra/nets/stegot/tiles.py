@@ -93,16 +93,19 @@ def recover(
     is_damaged: bool = False,
 ) -> np.ndarray:
     """The pixels of a secret with this grid of patches."""
-    payload = _received(model, _slots(model, patches(stego), usable), grid, key, is_damaged and model.has_shortcut)
+    payload = _received(model, patches(stego), usable, grid, key, is_damaged and model.has_shortcut)
     secret = torch.empty(*grid, PATCH, dtype=torch.uint8)
     _by_tiles(lambda y, x: model.restore(_tile(payload, y, x), bypass)[0].nan_to_num().round().clamp(0, 255), secret)
     return ungroup(secret[None], 8)[0].numpy()
 
 
-def _received(model: StegOT, slots: Tensor, grid: tuple[int, int], key: bytes, mend: bool) -> Tensor:
-    """[usable patches, slots] -> [rows, columns, slots]."""
+def _received(
+    model: StegOT, stego: Tensor, usable: np.ndarray, grid: tuple[int, int], key: bytes, mend: bool
+) -> Tensor:
+    """The stego's patches -> the payload, as [*grid, slots]."""
+    slots = _slots(model, stego, usable)
     payload = torch.empty(*grid, model.slots)
-    intact = mending.intact(slots) if mend else None
+    intact = mending.intact(stego.view(-1, PATCH)[usable], slots) if mend else None
     for some, shuffle in _scrambles(model, key, grid[0] * grid[1], len(slots)):
         taken = shuffle.take(slots[:, some]).view(*grid, -1)
         payload[..., some] = (

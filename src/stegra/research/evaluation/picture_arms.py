@@ -170,7 +170,8 @@ def damaged(pixels: np.ndarray, random: np.random.Generator) -> Iterator[tuple[s
     image = Image.fromarray(pixels)
     noisy = np.clip(np.rint(pixels + random.normal(size=pixels.shape)), 0, 255).astype(np.uint8)
     blanked = pixels.copy()
-    blanked[: len(blanked) // 4, : blanked.shape[1] // 4] = 0
+    height, width = pixels.shape[:2]
+    blanked[height // 3 :, width // 3 :][: height // 4, : width // 4] = 0  # off the grid of patches, as a real edit is
     turned = image.rotate(5, Image.Resampling.BICUBIC).rotate(-5, Image.Resampling.BICUBIC)
     yield "noise of σ = 1", pillow.encode(Image.fromarray(noisy), "png")
     yield "a sixteenth blanked", pillow.encode(Image.fromarray(blanked), "png")
