@@ -13,6 +13,7 @@ from PIL import PngImagePlugin
 from samples import KEY, chunk, exif, noise, opened, photo, pixels, png_by_hand, saved, with_alpha
 
 import stegra
+from stegra.imaging import files
 from stegra.imaging.formats import deflate
 from stegra.imaging.formats.png.chunks import chunks
 
@@ -61,6 +62,15 @@ def test_the_file_is_what_the_cover_s_writer_makes_of_the_stego_s_pixels(name):
         stego = stegra.hide(WRITERS[name](samples), noise(1500), KEY)
         changed = np.asarray(opened(stego.data).convert("L" if samples.ndim == 2 else "RGB"))
         assert (stego.data == WRITERS[name](changed), stego.notes) == (True, ())
+
+
+@pytest.mark.parametrize("level", [4, 6])
+def test_pillow_is_matched_at_the_ends_of_many_deflate_blocks(level):
+    smooth = np.asarray(photo("coffee", (640, 480)))
+    for seed in range(6):
+        cover, changed = smooth ^ np.random.default_rng(seed).integers(2, size=(2, *smooth.shape), dtype=np.uint8)
+        bitmap = files.read_bitmap(saved(cover, compress_level=level), "png")
+        assert (bitmap.write(changed) == saved(changed, compress_level=level), bitmap.notes()) == (True, ())
 
 
 @pytest.mark.parametrize("image", [photo(size=(300, 300)), with_alpha(photo())], ids=["RGB", "RGBA"])

@@ -88,15 +88,20 @@ class Libdeflate:
         yield self.compress(rows) == stream
 
 
+def hinted_levels(stream: bytes | memoryview) -> tuple[int, ...]:
+    """Of zlib, by the stream's header."""
+    return _LEVELS[stream[1] >> 6]
+
+
 def zlib_candidates(stream: bytes, size: int, by_row: bool = True) -> list[Zlib]:
     """The settings that agree with the header of a stream of `size` bytes, the commonest first."""
     claimed = (stream[0] >> 4) + 8
-    hint = stream[1] >> 6
+    levels = hinted_levels(stream)
     windows = [
         window for window in (claimed, claimed + 1) if 9 <= window <= 15 and (window == claimed or size <= 1 << 14)
     ]
-    searches = list(product(_LEVELS[hint], (zlib.Z_FILTERED, zlib.Z_DEFAULT_STRATEGY)))
-    if hint == 0:
+    searches = list(product(levels, (zlib.Z_FILTERED, zlib.Z_DEFAULT_STRATEGY)))
+    if levels == (1,):
         searches = [(1, zlib.Z_DEFAULT_STRATEGY), (6, zlib.Z_RLE), (6, zlib.Z_HUFFMAN_ONLY), (6, zlib.Z_FIXED)]
     return [
         Zlib(library, level, strategy, memory, window, by_row, stream[:2])

@@ -42,6 +42,32 @@ class Writer:
 _LIBPNG = Writer(deflate.Zlib(zlib, 6, zlib.Z_FILTERED, 8), _LIBPNG_RULE, 8192)
 
 
+@dataclass(frozen=True)
+class Pillow:
+    """Pillow itself. Its own zlib-ng now and then picks another match than ours, so a `Writer` does not always agree."""
+
+    level: int = 6
+    optimises: bool = False
+
+    def image_data(self, layout: Layout, pixels: np.ndarray) -> bytes:
+        """Filters work on bytes, so 16-bit grey gives the same chunks as grey with alpha."""
+        from PIL import Image
+
+        from stegra.imaging.formats import pillow
+
+        image = Image.fromarray(pixels[..., 0] if layout.pixel == 1 else pixels)
+        file = pillow.encode(image, "png", compress_level=self.level, optimize=self.optimises)
+        return b"".join(file[chunk.start : chunk.end] for chunk in chunks.chunks(file) if chunk.kind == b"IDAT")
+
+    def begins_with(self, first: Chunk, layout: Layout, pixels: np.ndarray) -> bool:
+        """Only so many rows are compressed that the deflate blocks in the first chunk are complete."""
+        enough = 3 * _pillow_chunk_size(layout)
+        rows = 2 * enough // pixels[0].size + 1
+        while len(start := self.image_data(layout, pixels[:rows])) < enough and rows < len(pixels):
+            rows *= 2
+        return start.startswith(bytes(first))
+
+
 class Imitation:
     """Writes other pixels into one cover."""
 
@@ -55,6 +81,8 @@ class Imitation:
         self._was_rewritten = False
 
     def write(self, pixels: np.ndarray) -> bytes:
+        if self._pillow:
+            return self._with_image_data(self._pillow.image_data(self._layout, pixels))
         if writer := self._own_writer(self._search.likeliest()):
             confirming = in_background(self._search.confirmed)
             image_data = writer.image_data(self._layout, pixels)
@@ -73,9 +101,21 @@ class Imitation:
         return ("the program that wrote the cover cannot be imitated, so the PNG was written as a common one does",)
 
     @cached_property
+    def _pillow(self) -> Pillow | None:
+        """The settings with which Pillow wrote the cover, if it did."""
+        first = self._image_data[0]
+        has_its_chunks = len(self._image_data) == 1 or len(first.body) == _pillow_chunk_size(self._layout)
+        if not (self._is_imitable() and has_its_chunks and self._suits_pillow(self._layout)):
+            return None
+        plain, optimised = (rule in self._rules for rule in _PILLOW_RULES)
+        candidates = [Pillow(level) for level in deflate.hinted_levels(first.body)] if plain else []
+        if optimised:
+            candidates.append(Pillow(9, optimises=True))
+        return next((one for one in candidates if one.begins_with(first, self._layout, self._pixels)), None)
+
+    @cached_property
     def _search(self) -> deflate.Search:
-        is_apples = any(chunk.kind == b"iDOT" for chunk in self._listed)  # and must point into its own kind of stream
-        if isinstance(self._data, Draft) or is_apples or not self._rules or not self._has_even_chunks():
+        if not self._is_imitable():
             return deflate.Search([], [])
         stream = b"".join(chunk.body for chunk in self._image_data)
         size = self._layout.size()
@@ -88,6 +128,14 @@ class Imitation:
         """Those that choose the cover's own filters."""
         magnitudes = self._layout.magnitudes(self._pixels)
         return [rule for rule in _OTHER_RULES + _PILLOW_RULES if (filters.chosen(magnitudes, rule) == self._used).all()]
+
+    def _is_imitable(self) -> bool:
+        is_apples = any(chunk.kind == b"iDOT" for chunk in self._listed)  # and must point into its own kind of stream
+        return not isinstance(self._data, Draft) and not is_apples and bool(self._rules) and self._has_even_chunks()
+
+    def _suits_pillow(self, layout: Layout) -> bool:
+        is_deep = self._listed[0].body[8] == 16
+        return not layout.is_interlaced and not (is_deep and layout.pixel > 2)
 
     def _has_even_chunks(self) -> bool:
         first, *others = (len(chunk.body) for chunk in self._image_data)
@@ -113,16 +161,7 @@ class Imitation:
 
     def _by_a_common_writer(self, layout: Layout, pixels: np.ndarray) -> bytes:
         """Pillow's IDAT chunks, or libpng's for what Pillow cannot write."""
-        from PIL import Image
-
-        from stegra.imaging.formats import pillow
-
-        is_deep = self._listed[0].body[8] == 16
-        if layout.is_interlaced or (is_deep and layout.pixel > 2):
-            return _LIBPNG.image_data(layout, pixels)
-        samples = pixels.view(">u2").astype(np.uint16) if is_deep else pixels
-        file = pillow.encode(Image.fromarray(samples[..., 0] if samples.shape[2] == 1 else samples), "png")
-        return b"".join(file[chunk.start : chunk.end] for chunk in chunks.chunks(file) if chunk.kind == b"IDAT")
+        return (Pillow() if self._suits_pillow(layout) else _LIBPNG).image_data(layout, pixels)
 
     def _with_image_data(self, image_data: bytes) -> bytes:
         def edit(chunk: Chunk) -> bytes | None:

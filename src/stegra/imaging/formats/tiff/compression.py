@@ -2,7 +2,6 @@
 
 import io
 import struct
-import zlib
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -17,7 +16,8 @@ NONE = 1
 PACKBITS = 32773
 DEFLATE = (8, 32946)
 _BY_LIBTIFF = {5: "tiff_lzw", PACKBITS: "packbits", 34925: "lzma", 50000: "zstd"}
-SUPPORTED = (NONE, *DEFLATE, *_BY_LIBTIFF)
+_BY_LIBTIFF |= dict.fromkeys(DEFLATE, "tiff_adobe_deflate")
+SUPPORTED = (NONE, *_BY_LIBTIFF)
 
 Compress = Callable[[Sequence[np.ndarray]], list[bytes]]
 """Strips, each uint8 [rows, bytes] -> their streams."""
@@ -45,9 +45,7 @@ def decompressed(stream: bytes, scheme: int, shape: tuple[int, int]) -> np.ndarr
 
 
 def usual(scheme: int) -> Compress:
-    """libtiff's own way."""
-    if scheme in DEFLATE:
-        return _by(deflate.Zlib(zlib, 6, zlib.Z_DEFAULT_STRATEGY, 8))
+    """The way of Pillow's libtiff."""
     if scheme == NONE:
         return lambda strips: [strip.tobytes() for strip in strips]
     return lambda strips: parallel_map(lambda strip: _by_libtiff(strip, scheme), strips)
@@ -55,8 +53,11 @@ def usual(scheme: int) -> Compress:
 
 def imitated(scheme: int, strips: Sequence[np.ndarray], streams: Sequence[bytes]) -> Compress | None:
     """The way of compressing that gives these streams of these strips, if we know it."""
+    compress = usual(scheme)
+    if scheme == NONE or (compress(strips[:1]) == list(streams[:1]) and compress(strips[1:]) == list(streams[1:])):
+        return compress
     if scheme not in DEFLATE:
-        return usual(scheme) if scheme == NONE or usual(scheme)(strips) == list(streams) else None
+        return None
     candidates: list[deflate.Compressor] = [
         *deflate.zlib_candidates(streams[0], strips[0].size),
         *deflate.zlib_candidates(streams[0], strips[0].size, by_row=False),
