@@ -44,7 +44,7 @@ _LIBPNG = Writer(deflate.Zlib(zlib, 6, zlib.Z_FILTERED, 8), _LIBPNG_RULE, 8192)
 
 @dataclass(frozen=True)
 class Pillow:
-    """Pillow itself. Its own zlib-ng now and then picks another match than ours, so a `Writer` does not always agree."""
+    """Pillow itself. Its own zlib-ng now and then picks another match than ours, which a `Writer` would miss."""
 
     level: int = 6
     optimises: bool = False
