@@ -5,6 +5,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
@@ -38,6 +39,14 @@ def in_background(function: Callable[[], Result]) -> Future[Result]:
     return future
 
 
+@cache
+def _thread_pools() -> Any:
+    """Of the libraries that are loaded at the first call, which NumPy's is. Finding them takes milliseconds."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
 class OneBlasThread:
     """Our threads already fill the cores, and BLAS's own would spin against them. The last to leave restores those."""
 
@@ -48,9 +57,7 @@ class OneBlasThread:
     def __enter__(self) -> None:
         with self._lock:
             if not self._users and os.environ.get("OPENBLAS_NUM_THREADS") != "1":
-                from threadpoolctl import threadpool_limits
-
-                self._limits = threadpool_limits(1, "blas")
+                self._limits = _thread_pools().limit(limits=1, user_api="blas")
             self._users += 1
 
     def __exit__(self, *error: object) -> None:
