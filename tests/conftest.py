@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -6,6 +7,7 @@ from click.testing import CliRunner
 from stegra.cli import verbs
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # the test processes already fill the cores
+gc.set_threshold(100_000)  # as the command does: with torch loaded, each full collection is slow
 
 
 @pytest.fixture

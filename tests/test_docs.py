@@ -25,6 +25,7 @@ SHORTENED = {
     r"(.*stegra train policy.*)": r"\1 --episodes 10 --period 5",
     r"(.*stegra train (stegot|xunet).*)": r"\1 --steps 1",
     r"(stegra evaluate.*)": r"\1 --limit 1 --lpips 0",
+    r"torchrun .* -m (stegra .*)": r"\1 --help",  # test_training.py starts two processes for real
     r"stegra ui --port \d+ &": "stegra ui --port 0 &",
 }
 
@@ -110,6 +111,6 @@ def test_links_lead_somewhere(page):
         assert target.exists(), path
         if anchor:
             assert anchor in [
-                title.lower().replace(" ", "-").replace("'", "")
+                re.sub(r"[^\w-]", "", title.lower().replace(" ", "-"))
                 for title in re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
             ]

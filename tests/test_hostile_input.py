@@ -1,3 +1,4 @@
+import io
 import os
 import resource
 import struct
@@ -7,6 +8,7 @@ import zlib
 from pathlib import Path
 
 import pytest
+from PIL import Image
 from samples import chunk, photo, saved
 
 import stegra
@@ -54,5 +56,11 @@ def test_a_tiff_whose_directory_runs_past_its_end_is_called_damaged():
     data[8:10] = b"\xff\xff"  # the number of fields
     with pytest.raises(stegra.ImageError, match="damaged"):
         stegra.hide(bytes(data), "x", stegra.Key(), format="png")
-    found = stegra.inspect(bytes(data))
-    assert (found.cover, found.findings) == ("unusable", ())
+    try:
+        Image.open(io.BytesIO(data)).load()
+    except OSError:  # some versions of Pillow cannot show it, and then inspect gives no verdict
+        with pytest.raises(stegra.ImageError, match="damaged"):
+            stegra.inspect(bytes(data))
+    else:
+        found = stegra.inspect(bytes(data))
+        assert (found.cover, found.findings) == ("unusable", ())

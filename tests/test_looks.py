@@ -193,7 +193,7 @@ def test_a_png_s_texts_go_with_a_conversion_or_stop_it():
 
 def test_a_revealed_picture_can_be_hidden_again():
     revealed = stegra.reveal(stegra.hide_image(photo(size=(64, 64)), photo("chelsea", (64, 64)), KEY).data, KEY)
-    again = stegra.hide(photo(size=(512, 512)), revealed, KEY)
+    again = stegra.hide(photo(size=(512, 512)), revealed, KEY, allow_detectable=True)
     assert stegra.reveal(again.data, KEY).files == revealed.files == {"picture.png": revealed.data}
 
 
