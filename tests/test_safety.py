@@ -184,6 +184,14 @@ def test_interrupted_folder_work_leaves_no_worker_and_no_plaintext(number, when)
         assert not Path("found").exists()
 
 
+def test_workers_start_with_ctrl_c_blocked():
+    program = (
+        "import signal; from stegra.support.processes import run_all;"
+        "print(all(run_all(lambda _: signal.SIGINT in signal.pthread_sigmask(signal.SIG_BLOCK, []), range(2), 2)))"
+    )
+    assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "True\n"
+
+
 def test_an_empty_prompt_gets_a_passphrase_that_opens_the_image():
     status, said = in_a_terminal(["hide", "cover.png", "--text", "x", "-o", "out.png", "--quiet"], [b"\n"])
     made_up = re.search(rb"passphrase is (\S+)", said)[1].decode()

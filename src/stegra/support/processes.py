@@ -77,10 +77,12 @@ def _executor(cluster: str | None, total: int) -> AbstractContextManager[tuple[E
 
 @contextmanager
 def _local_workers(total: int) -> Iterator[tuple[Executor, int]]:
-    from multiprocessing import Pipe
+    from multiprocessing import Pipe, resource_tracker
 
     import loky
 
+    if os.name == "posix":
+        resource_tracker.ensure_running()  # starting it unblocks Ctrl-C, which must not happen as the workers start
     workers = min(loky.cpu_count(), total)
     lifeline, held_end = Pipe(duplex=False)
     executor = loky.ProcessPoolExecutor(
