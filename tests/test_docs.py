@@ -44,8 +44,6 @@ def folder(tmp_path, monkeypatch):
     Path("notes").mkdir()
     Path("notes/one.txt").write_text("one")
     folder_of_photos(Path("album"), 2, 96)
-    for name in ("alaska2", "pairs", "thumbnails"):
-        Path(name).symlink_to("album")
     folder_of_photos(Path("covers"), 12, 64)
     Path("holidays").mkdir()
     for name in NAMES:
@@ -62,10 +60,10 @@ def test_the_commands_run(page, folder):
     script = examples(page, "sh")
     if page.name != "training.md":  # that page's examples train for real, and each takes seconds to start
         script = re.sub(r"^(stegra train .*?)$", r"\1 --help", script, flags=re.MULTILINE)
-    script = re.sub(r"^(stegra evaluate .*--method \w+:runs/.*)$", r"\1 --help", script, flags=re.MULTILINE)
+    if page.name == "results.md":  # it needs data and weights that are not shipped; evaluating.md's examples run
+        script = re.sub(r"^(stegra evaluate .*?)$", r"\1 --help", script, flags=re.MULTILINE)
     for pattern, short in SHORTENED.items():
         script = re.sub(rf"^(?:{pattern})$", short, script, flags=re.MULTILINE)
-    script = re.sub(r",\w+:\S+?\.safetensors", "", script)  # the ablations' weights are not shipped
     environment = os.environ | {"STEGRA_PASSPHRASE": "x", "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
     with open("log", "w") as log:
         shell = subprocess.Popen(
