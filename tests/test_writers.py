@@ -65,7 +65,7 @@ def test_the_file_is_what_the_cover_s_writer_makes_of_the_stego_s_pixels(name):
 
 
 @pytest.mark.parametrize("level", [4, 6])
-def test_pillow_is_matched_at_the_ends_of_many_deflate_blocks(level):
+def test_pillow_is_matched_in_noisy_images_where_a_rare_match_differs(level):
     smooth = np.asarray(photo("coffee", (640, 480)))
     for seed in range(6):
         cover, changed = smooth ^ np.random.default_rng(seed).integers(2, size=(2, *smooth.shape), dtype=np.uint8)

@@ -101,7 +101,7 @@ def zlib_candidates(stream: bytes, size: int, by_row: bool = True) -> list[Zlib]
         window for window in (claimed, claimed + 1) if 9 <= window <= 15 and (window == claimed or size <= 1 << 14)
     ]
     searches = list(product(levels, (zlib.Z_FILTERED, zlib.Z_DEFAULT_STRATEGY)))
-    if levels == (1,):
+    if levels == _LEVELS[0]:  # the hint for the fastest level also stands for these strategies
         searches = [(1, zlib.Z_DEFAULT_STRATEGY), (6, zlib.Z_RLE), (6, zlib.Z_HUFFMAN_ONLY), (6, zlib.Z_FIXED)]
     return [
         Zlib(library, level, strategy, memory, window, by_row, stream[:2])

@@ -54,7 +54,8 @@ def usual(scheme: int) -> Compress:
 def imitated(scheme: int, strips: Sequence[np.ndarray], streams: Sequence[bytes]) -> Compress | None:
     """The way of compressing that gives these streams of these strips, if we know it."""
     compress = usual(scheme)
-    if scheme == NONE or (compress(strips[:1]) == list(streams[:1]) and compress(strips[1:]) == list(streams[1:])):
+    first_then_the_rest = (slice(1), slice(1, None))  # another writer nearly always shows in the first strip
+    if scheme == NONE or all(compress(strips[part]) == list(streams[part]) for part in first_then_the_rest):
         return compress
     if scheme not in DEFLATE:
         return None
